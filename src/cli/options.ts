@@ -1,0 +1,45 @@
+/** Options that several commands share. */
+import { type Command, InvalidArgumentError, Option } from 'commander';
+import type { StageOptions } from '../stages/stage.js';
+
+export function positiveInteger(value: string): number {
+  if (!/^[1-9]\d*$/.test(value)) throw new InvalidArgumentError('Give a whole number, 1 or more.');
+  return Number(value);
+}
+
+export function repeated(value: string, earlier: string[] = []): string[] {
+  return [...earlier, value];
+}
+
+export function engineOption(description: string): Option {
+  return new Option('--engine <name>', description).choices(['auto', 'onnx', 'tensorflow', 'wasm']).default('auto');
+}
+
+export interface StageFlags extends Pick<StageOptions, 'pipeline' | 'templates' | 'engine' | 'threads'> {
+  model?: string[];
+  templateSummaries?: string;
+}
+
+export function withStageOptions(command: Command): Command {
+  return command
+    .option('--pipeline <name-or-file>', 'default, lcsts, gigaword or a YAML file', 'default')
+    .option('--model <folder>', "a bundle to use instead of the pipeline's; once for each language", repeated)
+    .option(
+      '--templates <index-or-corpus>',
+      "templates to use instead of the bundle's; once for each language",
+      repeated,
+    )
+    .option('--template-summaries <file>', 'the second file, where --templates is a pair of line files')
+    .addOption(engineOption('what runs the models'))
+    .option('--threads <count>', 'threads for each model (default: 1)', positiveInteger);
+}
+
+export function stageOptions(flags: StageFlags): StageOptions {
+  const { pipeline, model, templates, templateSummaries, engine, threads } = flags;
+  return { pipeline, models: model, templates, summaries: templateSummaries, engine, threads };
+}
+
+/** Ends a command's help with an example. */
+export function withExample(command: Command, example: string): Command {
+  return command.addHelpText('after', `\nExample:\n  ${example}`);
+}

@@ -1,0 +1,23 @@
+/** What readers, feeds and the HTTP API hand to a pipeline. */
+
+export interface Post {
+  id: string;
+  text: string;
+  /** The reference headline, in a corpus. Only training and evaluation read it. */
+  summary?: string;
+  /** LCSTS's relevance label, 1 to 5. */
+  score?: number;
+}
+
+/** An input that was settled before any stage saw it: a malformed record, a private post, a deletion. */
+export interface Refusal {
+  id: string;
+  status: 'filtered' | 'rejected';
+  reason: string;
+}
+
+export type Input = Post | Refusal;
+
+export function isPost(input: Input): input is Post {
+  return !('status' in input);
+}

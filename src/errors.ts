@@ -1,0 +1,30 @@
+/** The errors that Headwater raises on purpose. Each message says what was wrong, where, and what to do. */
+
+export type ErrorCode =
+  | 'bad-option'
+  | 'bad-input'
+  | 'bad-pipeline'
+  | 'bad-bundle'
+  | 'bad-index'
+  | 'bad-checkpoint'
+  | 'missing-dependency'
+  | 'stage-failed'
+  | 'overloaded'
+  | 'kafka'
+  | 'feed';
+
+export class HeadwaterError extends Error {
+  override readonly name = 'HeadwaterError';
+
+  constructor(
+    readonly code: ErrorCode,
+    message: string,
+    options?: ErrorOptions,
+  ) {
+    super(message, options);
+  }
+}
+
+export function messageOf(error: unknown): string {
+  return error instanceof Error ? error.message : String(error);
+}

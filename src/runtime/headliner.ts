@@ -1,0 +1,31 @@
+/** What the HTTP server and the feeds ask of a runtime. The embedded and Kafka runtimes both provide it. */
+import type { Input } from '../corpus/post.js';
+import type { Result } from '../stages/result.js';
+import type { Draft, StageName, TemplateChange } from '../stages/stage.js';
+
+export type WriteOptions = Pick<Draft, 'explain' | 'alternatives'>;
+
+export interface StageStatus {
+  stage: StageName;
+  members: number;
+  /** Records waiting for this stage. */
+  lag: number;
+  /** Records a second, lately. */
+  rate: number;
+}
+
+export interface Headliner {
+  /** One result for each input, in order. These count as live posts. A refusal becomes its result as it is. */
+  write(inputs: readonly Input[], options?: WriteOptions): Promise<Result[]>;
+  /** Hands inputs over as live posts and resolves once they are safe: finished, or acknowledged by the broker. */
+  send(inputs: readonly Input[]): Promise<void>;
+  /** Calls the listener with each live result from now on, whoever sent the post. Returns the way to stop. */
+  watch(listener: (result: Result) => void): () => void;
+  /** Adds, replaces or removes approved templates, and resolves once the changes are stored. */
+  learn(changes: readonly TemplateChange[]): Promise<void>;
+  status(): Promise<StageStatus[]>;
+  /** Prometheus's text format. */
+  metrics(): Promise<string>;
+  /** Finishes what was accepted, then lets go of every process and socket. */
+  close(): Promise<void>;
+}
