@@ -1,0 +1,99 @@
+/** Decides which of a record's fields are its text, summary, id and score. */
+import type { ReadOptions } from './options.js';
+
+export const ROLES = ['text', 'summary', 'id', 'score'] as const;
+export type Role = (typeof ROLES)[number];
+export type Choice = Partial<Record<Role, string>>;
+
+/** The usual names, surest first. Two names of one rank in a record are a tie. */
+const USUAL: Record<Role, string[][]> = {
+  text: [
+    [
+      'text',
+      'content',
+      'article',
+      'document',
+      'shorttext',
+      'fulltext',
+      'body',
+      '正文',
+      '内容',
+      '文本',
+      '原文',
+      '微博正文',
+      '微博内容',
+    ],
+    ['src', 'input', 'inputtext', 'sourcetext', 'post', 'posttext', 'message', 'tweet', 'sentence'],
+    ['source'],
+  ],
+  summary: [
+    [
+      'summary',
+      'summaries',
+      'summarization',
+      'title',
+      'headline',
+      'highlights',
+      'abstract',
+      'reference',
+      '摘要',
+      '标题',
+    ],
+    ['trg', 'tgt', 'target', 'targettext', 'output'],
+  ],
+  id: [['idstr'], ['id'], ['docid'], ['postid'], ['idx'], ['编号']],
+  score: [['humanlabel'], ['score']],
+};
+
+/** A record's fields leave a role unfilled or in doubt. The message names the option that settles it. */
+export class FieldError extends Error {
+  constructor(
+    message: string,
+    readonly ambiguous = false,
+  ) {
+    super(message);
+  }
+}
+
+function folded(name: string): string {
+  return name
+    .normalize('NFKC')
+    .toLowerCase()
+    .replace(/[\s_\-\u200b]/g, '');
+}
+
+/** The names that could fill a role: the one that the user gave, or the surest of the usual ones. */
+export function candidates(role: Role, names: readonly string[], options: ReadOptions): string[] {
+  const given = options[`${role}Field`];
+  if (given === '') return [];
+  if (names.filter((name) => name === given).length === 1) return [given!];
+  const keys = names.map(folded);
+  for (const rank of given === undefined ? USUAL[role] : [[folded(given)]]) {
+    const found = names.filter((_, at) => rank.includes(keys[at]));
+    if (found.length > 0) return found;
+  }
+  return [];
+}
+
+export function chooseFields(names: readonly string[], options: ReadOptions): Choice {
+  const choice: Choice = {};
+  for (const role of ROLES) {
+    const given = options[`${role}Field`];
+    const needed = role === 'text' || (role === 'summary' && options.needSummary) || Boolean(given);
+    const found = candidates(role, names, options).filter((name) => given || name !== choice.text);
+    if (found.length === 1) choice[role] = found[0];
+    else if (needed && found.length > 1) {
+      const which = found.map((name) => `"${name}"`).join(' or ');
+      throw new FieldError(`the ${role} could be ${which}; pick one with --${role}-field`, true);
+    } else if (needed) {
+      const pair = role === 'summary' ? ', or a second file with --summaries' : '';
+      const seen =
+        names
+          .slice(0, 20)
+          .map((name) => name.slice(0, 40))
+          .join(', ') || 'none';
+      throw new FieldError(`no "${given ?? role}" field (found ${seen}); name it with --${role}-field${pair}`);
+    }
+  }
+  return choice;
+}

@@ -1,0 +1,65 @@
+/** Turns a record's fields into a post, or says what is wrong with them. */
+import { type Choice, chooseFields, FieldError } from './fields.js';
+import type { ReadOptions } from './options.js';
+import type { Input, Post } from './post.js';
+import type { Fields } from './row.js';
+
+/** Ids are Kafka keys and part of URLs. */
+export const MAX_ID = 512;
+
+/** A string, a number as it prints, or the first of a list of references. */
+function stringOf(value: unknown): string | undefined {
+  if (typeof value === 'string') return value.trim();
+  if (typeof value === 'number' || typeof value === 'bigint') return String(value);
+  return Array.isArray(value) && typeof value[0] === 'string' ? value[0].trim() : undefined;
+}
+
+/** Reads the records of one file, which mostly have the same fields as the record before. */
+export class PostReader {
+  #names: string[] = [];
+  #choice?: Choice;
+
+  constructor(private readonly options: ReadOptions) {}
+
+  /** Throws if the file's first usable record is ambiguous. A rejection's reason does not yet say where it is. */
+  read(fields: Fields, spareId: string): Input {
+    const names = Object.keys(fields);
+    if (!this.#choice || names.length !== this.#names.length || names.some((name, at) => name !== this.#names[at])) {
+      try {
+        this.#choice = chooseFields(names, this.options);
+        this.#names = names;
+      } catch (error) {
+        if (!(error instanceof FieldError) || (error.ambiguous && !this.#choice)) throw error;
+        const id = stringOf(fields[this.#choice?.id ?? 'id'])?.slice(0, MAX_ID) || spareId;
+        return { id, status: 'rejected', reason: error.message };
+      }
+    }
+    return this.#post(fields, this.#choice, spareId);
+  }
+
+  #post(fields: Fields, choice: Choice, spareId: string): Input {
+    const id = (choice.id !== undefined && stringOf(fields[choice.id])) || spareId;
+    if (id.length > MAX_ID) return { id: spareId, status: 'rejected', reason: `the id is over ${MAX_ID} characters` };
+    const rejected = (reason: string): Input => ({ id, status: 'rejected', reason });
+
+    const text = fields[choice.text!];
+    if (typeof text !== 'string') return rejected(`"${choice.text}" is not text`);
+    const post: Post = { id, text: text.trim() };
+
+    const summary = choice.summary !== undefined && stringOf(fields[choice.summary]);
+    if (summary) post.summary = summary;
+    else if (this.options.needSummary) return rejected('the summary is empty');
+
+    const score = choice.score === undefined ? '' : (fields[choice.score] ?? '');
+    const digits = stringOf(score);
+    if (digits !== '') {
+      post.score = Number(digits?.normalize('NFKC').replace(/,(?=\d\d?$)/, '.'));
+      if (!Number.isFinite(post.score)) return rejected(`"${choice.score}" is not a number`);
+    }
+
+    if (post.text !== '') return post;
+    return this.options.needSummary
+      ? rejected('the text is empty')
+      : { id, status: 'filtered', reason: 'no text to summarise' };
+  }
+}

@@ -1,0 +1,28 @@
+/** Parses one JSON record so that ids past 2^53 survive. */
+import { isSafeNumber, parse } from 'lossless-json';
+import { messageOf } from '../errors.js';
+import { isFields, type Row } from './row.js';
+
+const MAY_BE_UNSAFE = /:\s*-?(?:\d{17}|9\d{15})/;
+
+/** As `JSON.parse`, but a whole number that a double cannot hold comes back as a string of its digits. */
+export function parseJson(text: string): unknown {
+  const value: unknown = JSON.parse(text);
+  if (!MAY_BE_UNSAFE.test(text)) return value;
+  return parse(text, null, {
+    parseNumber: (digits) => (/^-?\d+$/.test(digits) && !isSafeNumber(digits) ? digits : Number(digits)),
+    onDuplicateKey: ({ newValue }) => newValue,
+  });
+}
+
+/** A bare string is a post's text. */
+export function jsonRow(text: string, line: number): Row {
+  try {
+    const value = parseJson(text.trim());
+    if (typeof value === 'string') return { line, fields: { text: value } };
+    return isFields(value) ? { line, fields: value } : { line, fault: 'not a JSON object' };
+  } catch (error) {
+    // The parser's own message quotes the record, which may be private.
+    return { line, fault: `not valid JSON${/ at position \d+/.exec(messageOf(error))?.[0] ?? ''}` };
+  }
+}

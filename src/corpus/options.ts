@@ -1,0 +1,20 @@
+/** What a user may say about input files. */
+
+export const FORMATS = ['jsonl', 'json', 'csv', 'tsv', 'lcsts', 'ldc', 'parquet', 'lines'] as const;
+export type Format = (typeof FORMATS)[number];
+
+export interface ReadOptions {
+  /** The second of a pair of line files. */
+  summaries?: string;
+  /** Rejects a record that has no summary, and refuses a file in which several fields could be the summary. */
+  needSummary?: boolean;
+  /** Told from the file's name and first lines if absent. */
+  format?: Format;
+  /** A label that `TextDecoder` knows; `utf-8` if absent. */
+  encoding?: string;
+  /** A field's name or, in a table with no header, a column's number from 1. An empty name means no such field. */
+  textField?: string;
+  summaryField?: string;
+  idField?: string;
+  scoreField?: string;
+}
