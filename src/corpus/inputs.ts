@@ -1,8 +1,9 @@
 /** Turns a record's fields into a post, or says what is wrong with them. */
 import { type Choice, chooseFields, FieldError } from './fields.js';
 import type { ReadOptions } from './options.js';
-import type { Input, Post } from './post.js';
-import type { Fields } from './row.js';
+import { filtered, type Input, isPost, type Post } from './post.js';
+import { type Fields, MAX_RECORD, TOO_LONG } from './row.js';
+import { socialInput } from './social/networks.js';
 
 /** Ids are Kafka keys and part of URLs. */
 export const MAX_ID = 512;
@@ -23,6 +24,22 @@ export class PostReader {
 
   /** Throws if the file's first usable record is ambiguous. A rejection's reason does not yet say where it is. */
   read(fields: Fields, spareId: string): Input {
+    const social = socialInput(fields, spareId);
+    // Whatever fields the user asks for, a private or deleted post stays so.
+    const asIs = social && (!isPost(social) || !(this.options.textField || this.options.needSummary));
+    const input = asIs ? social : this.#plain(fields, spareId);
+    if (input.id.length > MAX_ID)
+      return { id: spareId, status: 'rejected', reason: `the id is over ${MAX_ID} characters` };
+    if (!isPost(input)) return input;
+    const { id, text } = input;
+    if (text.length > MAX_RECORD) return { id, status: 'rejected', reason: TOO_LONG };
+    if (text !== '') return input;
+    return this.options.needSummary
+      ? { id, status: 'rejected', reason: 'the text is empty' }
+      : filtered(id, 'no text to summarise');
+  }
+
+  #plain(fields: Fields, spareId: string): Input {
     const names = Object.keys(fields);
     if (!this.#choice || names.length !== this.#names.length || names.some((name, at) => name !== this.#names[at])) {
       try {
@@ -30,7 +47,7 @@ export class PostReader {
         this.#names = names;
       } catch (error) {
         if (!(error instanceof FieldError) || (error.ambiguous && !this.#choice)) throw error;
-        const id = stringOf(fields[this.#choice?.id ?? 'id'])?.slice(0, MAX_ID) || spareId;
+        const id = stringOf(fields[this.#choice?.id ?? 'id']) || spareId;
         return { id, status: 'rejected', reason: error.message };
       }
     }
@@ -39,7 +56,6 @@ export class PostReader {
 
   #post(fields: Fields, choice: Choice, spareId: string): Input {
     const id = (choice.id !== undefined && stringOf(fields[choice.id])) || spareId;
-    if (id.length > MAX_ID) return { id: spareId, status: 'rejected', reason: `the id is over ${MAX_ID} characters` };
     const rejected = (reason: string): Input => ({ id, status: 'rejected', reason });
 
     const text = fields[choice.text!];
@@ -57,9 +73,6 @@ export class PostReader {
       if (!Number.isFinite(post.score)) return rejected(`"${choice.score}" is not a number`);
     }
 
-    if (post.text !== '') return post;
-    return this.options.needSummary
-      ? rejected('the text is empty')
-      : { id, status: 'filtered', reason: 'no text to summarise' };
+    return post;
   }
 }

@@ -1,18 +1,83 @@
-/** Tells a file's layout, and hands it to that layout's reader. */
+/** Tells a file's layout from its first lines and its name, and hands it to that layout's reader. */
 import { documents, lcstsFields } from './layouts/documents.js';
+import { jsonValues, wrapsRecords } from './layouts/json-values.js';
 import { jsonLines, pairedLines, plainLines } from './layouts/one-a-line.js';
 import { linesOf, withLineFeeds } from './lines.js';
-import type { ReadOptions } from './options.js';
+import type { Format, ReadOptions } from './options.js';
 import type { Row } from './row.js';
-import { nameOf, peek, textOf } from './text.js';
+import { nameOf, notText, peek, textOf } from './text.js';
+
+const HEAD_CHARACTERS = 1 << 16;
+const HEAD_LINES = 200;
+
+const BY_ENDING: Record<string, Format | undefined> = {
+  jsonl: 'jsonl',
+  ndjson: 'jsonl',
+  json: 'jsonl',
+  csv: 'csv',
+  tsv: 'tsv',
+  tab: 'tsv',
+  sgml: 'ldc',
+  parquet: 'parquet',
+};
+
+export function formatByName(file: string): Format | undefined {
+  return BY_ENDING[/\.([a-z]+)(?:\.gz)?$/.exec(file.toLowerCase())?.[1] ?? ''];
+}
+
+/** The layouts that announce themselves. Many a `.json` file is JSON Lines, and LCSTS comes as `.txt`. */
+function formatByContent(head: string, named: Format | undefined): Format | undefined {
+  if (/^\[\s*(?:\{|"|\]\s*$|$)|^\{\s*\n/.test(head) || wrapsRecords(head)) return 'json';
+  if (/^\{\s*"/.test(head)) {
+    const spansLines = /^.*[^}\s][^\S\n]*\n[^\S\n]+"/.test(head);
+    return spansLines && !/^\{.*\}\s*$/m.test(head) ? 'json' : 'jsonl';
+  }
+  if (named === 'csv' || named === 'tsv') return undefined;
+  if (/^(?:<[^>\n]*>)*[^\S\n]*<doc[\s>]/im.test(head)) return /<TEXT>|<HEADLINE>/.test(head) ? 'ldc' : 'lcsts';
+  return /^\{".*\}[^\S\n]*$/m.test(head) ? 'jsonl' : undefined;
+}
+
+/** A file's text, and its start. Standard input may be slow, so there one whole record's line is enough. */
+async function open(file: string, encoding?: string): Promise<[string, AsyncIterable<string>]> {
+  const [seen, text] = await peek(withLineFeeds(textOf(file, encoding)), (chunks) => {
+    const head = chunks.join('').trimStart();
+    const isDocument = /^<(?:doc|\?xml)/i.test(head);
+    return head.length >= HEAD_CHARACTERS || (file === '-' && (isDocument ? /<\/doc>/i : /\n/).test(head));
+  });
+  const head = seen.join('');
+  if (head.slice(0, 100).split('\0').length > 3) throw notText(encoding);
+  return [head, text];
+}
 
 export async function rowsOf(file: string, options: ReadOptions): Promise<AsyncIterable<Row[]>> {
-  const open = (path: string): AsyncIterable<string> => withLineFeeds(textOf(path, options.encoding));
+  const named = formatByName(file);
+  if ((options.format ?? named) === 'parquet') return (await import('./layouts/parquet.js')).parquetRows(file);
+
+  const [head, text] = await open(file, options.encoding);
+  const lines = linesOf(text);
+  const format = options.format ?? formatByContent(head.trimStart().slice(0, HEAD_CHARACTERS), named) ?? named;
   if (options.summaries) {
-    return pairedLines(linesOf(open(file)), linesOf(open(options.summaries)), nameOf(options.summaries));
+    if (format !== undefined && format !== 'lines') {
+      throw new Error(
+        `--summaries goes with plain lines of text, but this is ${format}; leave it out, or add --format lines`,
+      );
+    }
+    const summaries = withLineFeeds(textOf(options.summaries, options.encoding));
+    return pairedLines(lines, linesOf(summaries), nameOf(options.summaries));
   }
-  const [seen, text] = await peek(open(file), (chunks) => /\S/.test(chunks.join('')));
-  const head = seen.join('').trimStart();
-  if (head.startsWith('{')) return jsonLines(linesOf(text));
-  return /^<doc/.test(head) ? documents(linesOf(text), lcstsFields) : plainLines(linesOf(text));
+
+  if (format === 'jsonl') return jsonLines(lines);
+  if (format === 'json') return jsonValues(text);
+  if (format === 'lcsts') return documents(lines, lcstsFields);
+  if (format === 'ldc') return documents(lines, (await import('./layouts/ldc.js')).ldcFields);
+  if (format === 'csv' || format === 'tsv' || format === undefined) {
+    const { shapeOf, tableRows } = await import('./layouts/table.js');
+    const whole = head.length < HEAD_CHARACTERS ? head : head.slice(0, head.lastIndexOf('\n') + 1);
+    const shape = shapeOf(whole.split('\n', HEAD_LINES), format, options);
+    if (shape) return tableRows(nameOf(file), lines, shape, options);
+  }
+  if (options.needSummary) {
+    throw new Error('plain lines have no summaries; name the file that has them with --summaries');
+  }
+  return plainLines(lines);
 }

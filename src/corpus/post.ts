@@ -21,3 +21,10 @@ export type Input = Post | Refusal;
 export function isPost(input: Input): input is Post {
   return !('status' in input);
 }
+
+export function filtered(
+  id: string,
+  reason: 'deleted' | 'not public' | 'not a post' | 'no text to summarise',
+): Refusal {
+  return { id, status: 'filtered', reason };
+}

@@ -2,7 +2,7 @@
 import { basename } from 'node:path';
 import { HeadwaterError } from '../errors.js';
 import { PostReader } from './inputs.js';
-import { rowsOf } from './layout.js';
+import { formatByName, rowsOf } from './layout.js';
 import type { ReadOptions } from './options.js';
 import type { Input } from './post.js';
 import type { Fields, Row } from './row.js';
@@ -49,7 +49,7 @@ async function* readFile(file: string, idPrefix: string, options: ReadOptions): 
 }
 
 function placeOf(file: string, row: Row): string {
-  return `${nameOf(file)} ${/\.parquet$/i.test(file) ? 'row' : 'line'} ${row.line}`;
+  return `${nameOf(file)} ${formatByName(file) === 'parquet' ? 'row' : 'line'} ${row.line}`;
 }
 
 /** Gives each record's fields as they are, with its place. `textField` tells a table's header. A bad record throws. */
