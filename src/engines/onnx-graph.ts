@@ -1,0 +1,84 @@
+/** Collects nodes and constants, and serialises them as an ONNX model. */
+import { create, type MessageInitShape, toBinary } from '@bufbuild/protobuf';
+import {
+  AttributeProto_AttributeType as Attribute,
+  type NodeProtoSchema,
+  type TensorProtoSchema,
+  type ValueInfoProtoSchema,
+  ModelProtoSchema,
+  TensorProto_DataType as DataType,
+} from 'onnx-buf';
+import type { Tensor } from '../models/tensor.js';
+
+export { DataType };
+
+type Data = Float32Array | Int32Array | Int8Array | Uint8Array | BigInt64Array;
+type Attributes = Record<string, number | number[] | string>;
+type Graph = {
+  node: MessageInitShape<typeof NodeProtoSchema>[];
+  initializer: MessageInitShape<typeof TensorProtoSchema>[];
+} & Record<'input' | 'output', MessageInitShape<typeof ValueInfoProtoSchema>[]>;
+
+const TYPES: Record<string, DataType> = {
+  Float32Array: DataType.FLOAT,
+  Int32Array: DataType.INT32,
+  Int8Array: DataType.INT8,
+  Uint8Array: DataType.UINT8,
+  BigInt64Array: DataType.INT64,
+};
+
+/** A value in a graph is its name. */
+export class OnnxGraph {
+  readonly #graph: Graph = { node: [], initializer: [], input: [], output: [] };
+  #names = 0;
+
+  /** Declares an input of the example's type and rank, and of any size. */
+  input(name: string, { shape, data }: Tensor): string {
+    const tensor = { elemType: TYPES[data.constructor.name], shape: { dim: shape.map(() => ({})) } };
+    this.#graph.input.push({ name, type: { value: { case: 'tensorType', value: tensor } } });
+    return name;
+  }
+
+  output(name: string, value: string): void {
+    this.#graph.node.push({ opType: 'Identity', input: [value], output: [name] });
+    this.#graph.output.push({ name });
+  }
+
+  constant(data: Data, shape: number[] = [data.length]): string {
+    const name = `constant${this.#names++}`;
+    const rawData = new Uint8Array(data.buffer as ArrayBuffer, data.byteOffset, data.byteLength);
+    this.#graph.initializer.push({ name, dataType: TYPES[data.constructor.name], dims: shape.map(BigInt), rawData });
+    return name;
+  }
+
+  scalar(value: number): string {
+    return this.constant(Float32Array.of(value), []);
+  }
+
+  longs(...values: number[]): string {
+    return this.constant(BigInt64Array.from(values, BigInt));
+  }
+
+  /** `type` may start with a domain and a colon. */
+  nodes(type: string, input: string[], outputs: number, attributes: Attributes = {}): string[] {
+    const [opType, domain] = type.split(':').toReversed();
+    const output = Array.from({ length: outputs }, () => `${opType}${this.#names++}`);
+    const attribute = Object.entries(attributes).map(([name, value]) => {
+      if (typeof value === 'string') return { name, type: Attribute.STRING, s: Buffer.from(value) };
+      if (typeof value === 'number') return { name, type: Attribute.INT, i: BigInt(value) };
+      return { name, type: Attribute.INTS, ints: value.map(BigInt) };
+    });
+    this.#graph.node.push({ opType, domain, input, output, attribute });
+    return output;
+  }
+
+  node(type: string, input: string[], attributes?: Attributes): string {
+    return this.nodes(type, input, 1, attributes)[0];
+  }
+
+  serialise(): Uint8Array {
+    const opsetImport = [{ version: 18n }, { domain: 'com.microsoft', version: 1n }];
+    const graph = { name: 'headwater', ...this.#graph };
+    return toBinary(ModelProtoSchema, create(ModelProtoSchema, { irVersion: 8n, opsetImport, graph }));
+  }
+}

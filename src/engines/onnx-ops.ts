@@ -1,0 +1,139 @@
+/** The op interface as ONNX nodes: running a program on these traces it into a graph. */
+import type { Ops } from '../models/ops.js';
+import type { Weights } from '../models/tensor.js';
+import { DataType, type OnnxGraph } from './onnx-graph.js';
+
+type T = string;
+
+/** Narrower layers stay in fp32: int8 would save nothing there. */
+const INT8_FROM = 32;
+/** Past this, AVX2's 16-bit partial sums saturate. */
+const INT8_WEIGHT = 63;
+
+export class OnnxOps implements Ops<T> {
+  readonly #constants = new Map<string, T[]>();
+  /** Values known to lie within ±1. */
+  readonly #bounded = new Set<T>();
+
+  constructor(
+    private readonly graph: OnnxGraph,
+    private readonly weights: Weights,
+    private readonly int8: boolean,
+  ) {}
+
+  /** A layer that is used twice is stored once. */
+  #once(key: string, make: () => T[]): T[] {
+    if (!this.#constants.has(key)) this.#constants.set(key, make());
+    return this.#constants.get(key)!;
+  }
+
+  #binary(type: string, ...operands: (T | number)[]): T {
+    return this.graph.node(
+      type,
+      operands.map((operand) => (typeof operand === 'number' ? this.graph.scalar(operand) : operand)),
+    );
+  }
+
+  readonly add = (a: T, b: T | number): T => this.#binary('Add', a, b);
+  readonly sub = (a: T | number, b: T): T => this.#binary('Sub', a, b);
+  readonly mul = (a: T, b: T | number): T => this.#binary('Mul', a, b);
+  readonly sigmoid = (x: T): T => this.graph.node('Sigmoid', [x]);
+  readonly relu = (x: T): T => this.graph.node('Relu', [x]);
+  readonly exp = (x: T): T => this.graph.node('Exp', [x]);
+  readonly softmax = (x: T): T => this.graph.node('Softmax', [x]);
+  readonly sum = (x: T, axis = -1): T => this.graph.node('ReduceSum', [x, this.graph.longs(axis)], { keepdims: 0 });
+  readonly max = (x: T): T => this.graph.node('ReduceMax', [x, this.graph.longs(-1)], { keepdims: 0 });
+  readonly concat = (parts: T[], axis = -1): T => this.graph.node('Concat', parts, { axis });
+  readonly split = (x: T, parts: number): T[] =>
+    this.graph.nodes('Split', [x], parts, { axis: -1, num_outputs: parts });
+  readonly take = (x: T, positions: T): T => this.graph.node('GatherElements', [x, positions], { axis: -1 });
+  readonly expand = (x: T, axis: number): T => this.graph.node('Unsqueeze', [x, this.graph.longs(axis)]);
+  readonly shapedLike = (x: T, model: T): T => this.graph.node('Reshape', [x, this.graph.node('Shape', [model])]);
+  readonly rows = (x: T, ids: T): T => this.graph.node('Gather', [this.graph.node('Flatten', [x], { axis: -1 }), ids]);
+  readonly dropout = (x: T): T => x;
+
+  tanh(x: T): T {
+    const value = this.graph.node('Tanh', [x]);
+    this.#bounded.add(value);
+    return value;
+  }
+
+  weight(name: string): T {
+    const { data, shape } = this.weights[name];
+    return this.#once(name, () => [this.graph.constant(data, shape)])[0];
+  }
+
+  matMul(a: T, b: T, transposeB = false): T {
+    return this.graph.node('com.microsoft:FusedMatMul', [a, b], { transB: Number(transposeB) });
+  }
+
+  dense(x: T, name: string): T {
+    const { graph } = this;
+    const bias = this.weight(`${name}.bias`);
+    const { data, shape } = this.weights[`${name}.weight`];
+    const [inputs, outputs] = [shape[1], this.weights[`${name}.bias`].data.length];
+    if (!this.int8 || outputs < INT8_FROM) {
+      const [weight] = this.#once(name, () => [graph.constant(data.subarray(0, outputs * inputs), [outputs, inputs])]);
+      return this.add(graph.node('MatMul', [x, graph.node('Transpose', [weight])]), bias);
+    }
+    const [weight, scales] = this.#once(name, () => {
+      const quantised = quantise(data, outputs, inputs);
+      return [graph.constant(quantised.values, [inputs, outputs]), graph.constant(quantised.scales)];
+    });
+    const [unit, zero] = [graph.scalar(1 / 127), graph.constant(Uint8Array.of(128), [])];
+    const product = (bounded: T, ...offset: T[]): T => {
+      const bytes = graph.node('QuantizeLinear', [bounded, unit, zero]);
+      return graph.node('com.microsoft:MatMulIntegerToFloat', [bytes, weight, unit, scales, zero, '', ...offset]);
+    };
+    if (this.#bounded.has(x)) return product(x, bias);
+    // Each row is scaled by its own maximum. One scale for the tensor would let a post's neighbours change it.
+    const largest = this.add(graph.node('ReduceMax', [graph.node('Abs', [x]), graph.longs(-1)]), 1e-12);
+    return this.add(this.mul(product(graph.node('Div', [x, largest])), largest), bias);
+  }
+
+  topK(x: T, k: number): [T, T] {
+    const [values, positions] = this.graph.nodes('TopK', [x, this.graph.longs(k)], 2);
+    return [values, this.graph.node('Cast', [positions], { to: DataType.INT32 })];
+  }
+
+  window(x: T): T {
+    const shifted = (by: number): T => this.graph.node('Pad', [x, this.graph.longs(0, by, 0, 0, -by, 0)]);
+    return this.concat([shifted(1), x, shifted(-1)]);
+  }
+
+  biLstm(x: T, lengths: T, name: string): [T, T] {
+    const { graph } = this;
+    const layers = ['forward', 'backward'].map((direction) => `${name}.${direction}`);
+    const [gates, both] = this.weights[`${layers[0]}.weight`].shape;
+    const width = gates / 4;
+    // These fold into constants when the session is made.
+    const parameters = this.#once(name, () => {
+      const stacked = (part: string): T =>
+        this.concat(
+          layers.map((layer) => this.expand(this.weight(`${layer}.${part}`), 0)),
+          0,
+        );
+      const matrices = graph.nodes('Split', [stacked('weight'), graph.longs(both - width, width)], 2, { axis: -1 });
+      return [...matrices, graph.node('Pad', [stacked('bias'), graph.longs(0, 0, 0, gates)])];
+    });
+    const steps = graph.node('Transpose', [x], { perm: [1, 0, 2] });
+    const attributes = { direction: 'bidirectional', hidden_size: width };
+    const [states, last] = graph.nodes('LSTM', [steps, ...parameters, lengths], 2, attributes);
+    const joined = (value: T, perm: number[]): T =>
+      graph.node('Reshape', [graph.node('Transpose', [value], { perm }), graph.longs(...perm.slice(2).fill(0), -1)]);
+    return [joined(states, [2, 0, 1, 3]), joined(last, [1, 0, 2])];
+  }
+}
+
+/** The first `outputs` rows of a weight, each with its own scale, transposed to [inputs, outputs]. */
+function quantise(weight: Float32Array, outputs: number, inputs: number): { values: Int8Array; scales: Float32Array } {
+  const [values, scales] = [new Int8Array(inputs * outputs), new Float32Array(outputs)];
+  for (let row = 0; row < outputs; row++) {
+    let largest = 1e-12;
+    for (let i = 0; i < inputs; i++) largest = Math.max(largest, Math.abs(weight[row * inputs + i]));
+    scales[row] = largest / INT8_WEIGHT;
+    const factor = INT8_WEIGHT / largest;
+    for (let i = 0; i < inputs; i++) values[i * outputs + row] = Math.floor(weight[row * inputs + i] * factor + 0.5);
+  }
+  return { values, scales };
+}

@@ -1,0 +1,54 @@
+/** The `onnx` engine: each program becomes a graph at its first call, and ONNX Runtime runs it. */
+import { InferenceSession, Tensor as OrtTensor } from 'onnxruntime-node';
+import type { Engine, Program } from '../models/ops.js';
+import type { Tensor, Weights } from '../models/tensor.js';
+import { mapValues } from '../records.js';
+import { OnnxGraph } from './onnx-graph.js';
+import { OnnxOps } from './onnx-ops.js';
+
+/** A program as an ONNX model, for inputs of the examples' types and ranks. */
+export function trace<In extends string, Out extends string>(
+  program: Program<In, Out>,
+  weights: Weights,
+  examples: Record<In, Tensor>,
+  int8: boolean,
+): Uint8Array {
+  const graph = new OnnxGraph();
+  const inputs = mapValues(examples, (example, name) => graph.input(name, example));
+  const outputs = program<string>(new OnnxOps(graph, weights, int8), inputs);
+  for (const name in outputs) graph.output(name, outputs[name]);
+  return graph.serialise();
+}
+
+export function openOnnx({ threads = 1, int8 = true } = {}): Engine {
+  const options: InferenceSession.SessionOptions = {
+    intraOpNumThreads: threads,
+    logSeverityLevel: 3,
+    // A plan is kept for every set of shapes, and ours vary without end.
+    enableMemPattern: false,
+  };
+  return {
+    name: 'onnx',
+    device: 'cpu',
+    load(weights) {
+      const sessions: Promise<InferenceSession>[] = [];
+      return {
+        compile<In extends string, Out extends string>(program: Program<In, Out>) {
+          let session: Promise<InferenceSession> | undefined;
+          return async (inputs: Record<In, Tensor>) => {
+            if (!session)
+              sessions.push((session = InferenceSession.create(trace(program, weights, inputs, int8), options)));
+            const outputs = await (
+              await session
+            ).run(mapValues(inputs, ({ data, shape }) => new OrtTensor(data, shape)));
+            const tensors = mapValues(outputs, ({ data, dims }) => ({ data, shape: dims }));
+            return tensors as Record<Out, Tensor>;
+          };
+        },
+        async dispose() {
+          for (const session of sessions.splice(0)) await (await session).release();
+        },
+      };
+    },
+  };
+}

@@ -1,0 +1,186 @@
+/** The op interface on TensorFlow.js, for any of its backends. */
+import * as tf from '@tensorflow/tfjs-core';
+import { lstmCell, type TrainingOps } from '../models/ops.js';
+import type { Random } from '../models/random.js';
+
+type T = tf.Tensor;
+
+/** Gives `value` a gradient of our own, where TensorFlow.js has none or a slow one. */
+export function withGradient(
+  inputs: T[],
+  forward: () => { value: T; keep?: T[] },
+  backward: (dy: T, kept: T[]) => T[],
+): T {
+  return tf.customGrad((...args) => {
+    const { value, keep = [] } = forward();
+    (args.at(-1) as tf.GradSaveFunc)(keep);
+    return { value, gradFunc: backward };
+  })(...inputs);
+}
+
+const widthOf = (x: T): number => x.shape.at(-1)!;
+const table = (x: T): T => tf.reshape(x, [-1, widthOf(x)]);
+const indices = (length: number, at: (i: number) => number): T =>
+  tf.tensor1d(
+    new Int32Array(length).map((_, i) => at(i)),
+    'int32',
+  );
+
+export class TfjsOps implements TrainingOps<T> {
+  constructor(
+    private readonly weights: Record<string, T>,
+    private readonly random?: Random,
+  ) {}
+
+  readonly add = tf.add;
+  readonly sub = tf.sub;
+  readonly mul = tf.mul;
+  readonly sigmoid = tf.sigmoid;
+  readonly tanh = tf.tanh;
+  readonly relu = tf.relu;
+  readonly exp = tf.exp;
+  readonly log = tf.log;
+  readonly softmax = tf.softmax;
+  readonly expand = tf.expandDims;
+
+  weight(name: string): T {
+    return this.weights[name];
+  }
+
+  rows(x: T, ids: T): T {
+    const flat = table(x);
+    const picked = withGradient(
+      [flat],
+      () => ({ value: tf.gather(flat, tf.reshape(ids, [-1])), keep: [ids] }),
+      (dy, [kept]) => [tf.scatterND(tf.reshape(kept, [-1, 1]), dy, flat.shape)],
+    );
+    return tf.reshape(picked, [...ids.shape, widthOf(x)]);
+  }
+
+  dense(x: T, name: string): T {
+    const [whole, bias] = [this.weight(`${name}.weight`), this.weight(`${name}.bias`)];
+    const weight = whole.shape[0] > bias.size ? tf.slice(whole, 0, bias.size) : whole;
+    return tf.reshape(tf.add(this.matMul(table(x), weight, true), bias), [...x.shape.slice(0, -1), bias.size]);
+  }
+
+  matMul(a: T, b: T, transposeB = false): T {
+    return withGradient(
+      [a, b],
+      () => ({ value: this.product(a, b, false, transposeB), keep: [a, b] }),
+      (dy, [left, right]) => [
+        this.product(dy, right, false, !transposeB),
+        transposeB ? this.product(dy, left, true, false) : this.product(left, dy, true, false),
+      ],
+    );
+  }
+
+  /** On wasm a product is ten times slower if it has to transpose, so that is done beforehand. */
+  protected product(a: T, b: T, transposeA: boolean, transposeB: boolean): T {
+    const turned = (x: T): T => tf.transpose(x, x.rank === 2 ? [1, 0] : [0, 2, 1]);
+    return tf.matMul(transposeA ? turned(a) : a, transposeB ? turned(b) : b);
+  }
+
+  sum(x: T, axis = -1): T {
+    return tf.sum(x, axis);
+  }
+
+  max(x: T): T {
+    return tf.sum(
+      this.take(
+        x,
+        tf.expandDims(
+          this.#positions(() => tf.argMax(x, -1)),
+          -1,
+        ),
+      ),
+      -1,
+    );
+  }
+
+  concat(parts: T[], axis = -1): T {
+    return tf.concat(parts, axis);
+  }
+
+  split(x: T, parts: number): T[] {
+    return tf.split(x, parts, x.rank - 1);
+  }
+
+  topK(x: T, k: number): [T, T] {
+    const positions = this.#positions(() => tf.topk(x, k).indices);
+    return [this.take(x, positions), positions];
+  }
+
+  /** Finds positions where the gradient tape does not look. */
+  #positions(find: () => T): T {
+    return withGradient(
+      [],
+      () => ({ value: find() }),
+      () => [],
+    );
+  }
+
+  take(x: T, positions: T): T {
+    const [within, count, width] = [positions.dataSync(), widthOf(positions), widthOf(x)];
+    const places = indices(positions.size, (i) => Math.floor(i / count) * width + within[i]);
+    return tf.reshape(this.rows(tf.reshape(x, [-1, 1]), places), positions.shape);
+  }
+
+  shapedLike(x: T, model: T): T {
+    return tf.reshape(x, model.shape);
+  }
+
+  window(x: T): T {
+    const [batch, length, width] = x.shape;
+    const edge = tf.zeros([batch, 1, width]);
+    const places = indices(3 * batch * length, (i) => {
+      const position = Math.floor(i / 3);
+      return position + 2 * Math.floor(position / length) + (i % 3);
+    });
+    return tf.reshape(this.rows(tf.concat([edge, x, edge], 1), places), [batch, length, 3 * width]);
+  }
+
+  /** One layer over [length, batch, in], giving [length, batch, width]. */
+  protected scan(x: T, initial: T, name: string): T {
+    let [hidden, cell] = [initial, tf.zeros(initial.shape)];
+    return tf.stack(tf.unstack(x).map((input) => ([hidden, cell] = lstmCell<T>(this, input, hidden, cell, name))[0]));
+  }
+
+  lstm(x: T, initial: T, name: string): T {
+    return tf.transpose(this.scan(tf.transpose(x, [1, 0, 2]), initial, name), [1, 0, 2]);
+  }
+
+  biLstm(x: T, lengths: T, name: string): [T, T] {
+    const [batch, length] = x.shape;
+    const ends = lengths.dataSync();
+    const width = this.weight(`${name}.forward.bias`).size / 4;
+    const directions = ['forward', 'backward'].map((direction) => {
+      // Where a row's step t is. Going backward, the padding stays at the end.
+      const place = (row: number, t: number): number =>
+        direction === 'forward' || t >= ends[row] ? t : ends[row] - 1 - t;
+      const byStep = indices(length * batch, (i) => (i % batch) * length + place(i % batch, Math.floor(i / batch)));
+      const byRow = indices(
+        batch * length,
+        (i) => place(Math.floor(i / length), i % length) * batch + Math.floor(i / length),
+      );
+      const steps = this.rows(x, tf.reshape(byStep, [length, batch]));
+      const states = this.scan(steps, tf.zeros([batch, width]), `${name}.${direction}`);
+      const last = indices(batch, (row) => (ends[row] - 1) * batch + row);
+      return [this.rows(states, tf.reshape(byRow, [batch, length])), this.rows(states, last)];
+    });
+    return [this.concat(directions.map(([states]) => states)), this.concat(directions.map(([, last]) => last))];
+  }
+
+  dropout(x: T, rate: number): T {
+    if (!this.random || rate === 0) return x;
+    const mask = tf.tensor(this.random.dropoutMask(x.size, rate), x.shape);
+    return withGradient(
+      [x],
+      () => ({ value: tf.mul(x, mask), keep: [mask] }),
+      (dy, [kept]) => [tf.mul(dy, kept)],
+    );
+  }
+
+  probabilityOf(logits: T, ids: T): T {
+    return tf.reshape(this.take(tf.softmax(logits), tf.expandDims(ids, -1)), ids.shape);
+  }
+}

@@ -1,0 +1,67 @@
+/** A model bundle: one language's vocabulary, reranker and generator, with its templates and model card. */
+import { hash } from 'node:crypto';
+import { join } from 'node:path';
+import { z } from 'zod';
+import { type Format, openFolder, writeFolder } from '../storage/folder.js';
+import { LANGUAGES } from '../text/language.js';
+import { Vocabulary } from '../text/vocabulary.js';
+import { bisetSettings } from './biset.js';
+import { rerankSettings } from './fast-rerank.js';
+import { fromSafetensors, toSafetensors } from './safetensors.js';
+import type { Weights } from './tensor.js';
+
+const facts = z.object({
+  name: z.string(),
+  language: z.enum(LANGUAGES),
+  /** The most tokens read of a post, and of a headline or template. */
+  limits: z.object({ post: z.int().positive(), headline: z.int().positive() }),
+  reranker: rerankSettings,
+  generator: bisetSettings.extend({ architecture: z.literal('biset'), lengthPenalty: z.number() }),
+});
+export type BundleFacts = z.infer<typeof facts>;
+
+export const BUNDLE_FORMAT: Format<BundleFacts> = {
+  kind: 'bundle',
+  version: 1,
+  facts,
+  remedy: 'give a folder that `headwater train` wrote',
+};
+
+type Part = 'reranker' | 'generator';
+
+export interface Bundle extends BundleFacts {
+  /** The name, and the start of a checksum of the weights and settings. */
+  id: string;
+  vocabulary: Vocabulary;
+  /** The folder of the bundle's own template index. */
+  templates: string;
+  weights(part: Part): Promise<Weights>;
+}
+
+const templatesOf = (bundle: string): string => join(bundle, 'templates');
+
+/** Weights are read only when asked for, since most stages need none. */
+export async function openBundle(path: string): Promise<Bundle> {
+  const folder = await openFolder(path, BUNDLE_FORMAT);
+  return {
+    ...folder.facts,
+    id: `${folder.facts.name}@${hash('sha256', JSON.stringify([folder.checksums, folder.facts])).slice(0, 8)}`,
+    vocabulary: new Vocabulary(JSON.parse(String(await folder.read('vocabulary.json')))),
+    templates: templatesOf(path),
+    weights: async (part) => fromSafetensors(await folder.read(`${part}.safetensors`)).weights,
+  };
+}
+
+export function writeBundle(
+  path: string,
+  bundle: BundleFacts,
+  contents: Record<Part, Weights> & { vocabulary: Vocabulary },
+  finish: (folders: { bundle: string; templates: string }) => Promise<void>,
+): Promise<void> {
+  const files = {
+    'vocabulary.json': JSON.stringify(contents.vocabulary.keys),
+    'reranker.safetensors': toSafetensors(contents.reranker, 'F16'),
+    'generator.safetensors': toSafetensors(contents.generator, 'F16'),
+  };
+  return writeFolder(path, BUNDLE_FORMAT, bundle, files, (draft) => finish({ bundle: draft, templates: templatesOf(draft) }));
+}

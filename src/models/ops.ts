@@ -1,0 +1,94 @@
+/**
+ * The op interface that every model is written on, and what an engine must provide. `T` is the engine's own tensor.
+ * No op reveals a shape, so an engine may run a program at once or trace it into a graph for any batch and length.
+ */
+import type { Random } from './random.js';
+import type { Tensor, Weights } from './tensor.js';
+
+export interface Ops<T> {
+  weight(name: string): T;
+  /** Takes x as a table of its last axis, and looks rows up: [...ids, width]. */
+  rows(x: T, ids: T): T;
+  /** x·Wᵀ + b, from `name.weight` [out, in] and `name.bias`. A shorter bias takes only that many rows of W. */
+  dense(x: T, name: string): T;
+  /** Over the last two axes; the others must be equal. */
+  matMul(a: T, b: T, transposeB?: boolean): T;
+  /** These three broadcast. */
+  add(a: T, b: T | number): T;
+  sub(a: T | number, b: T): T;
+  mul(a: T, b: T | number): T;
+  sigmoid(x: T): T;
+  tanh(x: T): T;
+  relu(x: T): T;
+  exp(x: T): T;
+  /** From here to `take`, ops work along the last axis unless told otherwise. */
+  softmax(x: T): T;
+  sum(x: T, axis?: number): T;
+  max(x: T): T;
+  concat(parts: T[], axis?: number): T;
+  split(x: T, parts: number): T[];
+  /** The k largest, largest first, and where they were. */
+  topK(x: T, k: number): [values: T, positions: T];
+  /** x[..., positions[..., i]]; the other axes must be equal. */
+  take(x: T, positions: T): T;
+  /** Inserts an axis of length 1. */
+  expand(x: T, axis: number): T;
+  shapedLike(x: T, model: T): T;
+  /** Joins each position of [batch, length, width] to its two neighbours, with zeros past the ends. */
+  window(x: T): T;
+  /**
+   * Runs `name.forward` and `name.backward` over [batch, length, in]. Gives every state (unspecified past a row's
+   * length) and both directions' last states. A layer's weight is [4·width, in + width], in gate order i, o, f, c.
+   */
+  biLstm(x: T, lengths: T, name: string): [states: T, last: T];
+  /** The identity, except in training. */
+  dropout(x: T, rate: number): T;
+}
+
+/** What losses need besides. Only the engines that can differentiate provide it. */
+export interface TrainingOps<T> extends Ops<T> {
+  log(x: T): T;
+  /** Runs one layer over [batch, length, in], from a given state and an empty cell. */
+  lstm(x: T, initial: T, name: string): T;
+  /** softmax(logits)[ids] for logits [n, classes]. */
+  probabilityOf(logits: T, ids: T): T;
+}
+
+export type Program<In extends string, Out extends string> = <T>(ops: Ops<T>, inputs: Record<In, T>) => Record<Out, T>;
+
+/** Gives terms whose sum is the loss. */
+export type Loss<In extends string> = <T>(ops: TrainingOps<T>, inputs: Record<In, T>) => T;
+
+/** Every call must pass inputs of the same types and ranks. */
+export type Compiled<In extends string, Out extends string> = (
+  inputs: Record<In, Tensor>,
+) => Promise<Record<Out, Tensor>>;
+
+/** One model's weights, held by an engine. */
+export interface Loaded {
+  compile<In extends string, Out extends string>(program: Program<In, Out>): Compiled<In, Out>;
+  dispose(): Promise<void>;
+}
+
+export interface Engine {
+  readonly name: string;
+  readonly device: 'cpu' | 'gpu';
+  load(weights: Weights): Loaded;
+}
+
+export interface TrainingEngine extends Engine {
+  /** The loss and its gradient for every weight. Dropout draws from `random`, and is off without it. */
+  differentiate<In extends string>(
+    loss: Loss<In>,
+    weights: Weights,
+    inputs: Record<In, Tensor>,
+    random?: Random,
+  ): { loss: number; gradients: Record<string, Float32Array> };
+}
+
+/** One LSTM step, on any leading axes. */
+export function lstmCell<T>(ops: Ops<T>, x: T, hidden: T, cell: T, name: string): [hidden: T, cell: T] {
+  const [input, output, forget, candidate] = ops.split(ops.dense(ops.concat([x, hidden]), name), 4);
+  const next = ops.add(ops.mul(ops.sigmoid(forget), cell), ops.mul(ops.sigmoid(input), ops.tanh(candidate)));
+  return [ops.mul(ops.sigmoid(output), ops.tanh(next)), next];
+}

@@ -1,0 +1,28 @@
+/** Splits a batch by language for the stages after `vocabulary`, and puts their outcomes back in order. */
+import type { Language } from '../text/language.js';
+import type { ByLanguage } from './routes.js';
+import type { Draft, Outcome } from './stage.js';
+
+export type Tokenised = Draft & { language: Language; offsets: number[] };
+
+/** `work` gives one draft for each that it is given. */
+export async function byLanguage<Part>(
+  batch: readonly Draft[],
+  parts: ByLanguage<Part>,
+  work: (part: Part, drafts: Tokenised[]) => Promise<Draft[]> | Draft[],
+): Promise<Outcome[]> {
+  const outcomes = batch.map(({ language, offsets }): Outcome => {
+    const reason = offsets?.length ? `this worker's pipeline has no model for ${language}` : 'the record has no tokens';
+    return { status: 'rejected', reason, language };
+  });
+  for (const [language, part] of parts) {
+    const places = [...batch.keys()].filter((i) => batch[i].language === language && batch[i].offsets?.length);
+    if (places.length === 0) continue;
+    const drafts = await work(
+      part,
+      places.map((i) => batch[i] as Tokenised),
+    );
+    drafts.forEach((draft, i) => (outcomes[places[i]] = { status: 'passed', draft }));
+  }
+  return outcomes;
+}

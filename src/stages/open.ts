@@ -1,0 +1,49 @@
+/** Opens a pipeline's stages, loading only what those stages use. */
+import { openEngine } from '../engines/open.js';
+import { HeadwaterError } from '../errors.js';
+import { log } from '../log.js';
+import type { Engine } from '../models/ops.js';
+import { filterStage } from './filter.js';
+import { generateStage } from './generate.js';
+import { readPipeline } from './pipeline.js';
+import { rerankStage } from './rerank.js';
+import { retrieveStage } from './retrieve.js';
+import { openBundles, openTemplates } from './routes.js';
+import type { Stage, StageName, StageOptions } from './stage.js';
+import { vocabularyStage } from './vocabulary.js';
+
+/** The stages come back in the pipeline's order, with their models warmed up. */
+export async function openStages(options: StageOptions = {}, names?: readonly StageName[]): Promise<Stage[]> {
+  const pipeline = await readPipeline(options.pipeline);
+  const absent = names?.find((name) => !pipeline.stages.includes(name));
+  if (absent) throw new HeadwaterError('bad-option', `the ${pipeline.name} pipeline has no ${absent} stage`);
+  const bundles = await openBundles(pipeline, options);
+
+  let engine: Engine | undefined;
+  async function withModel(open: (engine: Engine) => Promise<Stage>): Promise<Stage> {
+    if (!engine) {
+      engine = await openEngine(options.engine, options.threads);
+      log.info(
+        { engine: engine.name, device: engine.device, models: [...bundles.values()].map(({ id }) => id) },
+        'engine ready',
+      );
+    }
+    const stage = await open(engine);
+    const candidates = [{ id: '', headline: 'a', score: 0 }];
+    await stage.process(
+      [...bundles.keys()].map((language) => ({ id: '', text: 'a', language, offsets: [0, 1], candidates })),
+    );
+    return stage;
+  }
+
+  const openers: Record<StageName, () => Promise<Stage> | Stage> = {
+    filter: () => filterStage(pipeline.filter),
+    vocabulary: () => vocabularyStage(pipeline, bundles),
+    retrieve: async () => retrieveStage(pipeline.retrieve, await openTemplates(pipeline, options, bundles)),
+    rerank: () => withModel((chosen) => rerankStage(bundles, chosen)),
+    generate: () => withModel((chosen) => generateStage(pipeline, bundles, chosen)),
+  };
+  const stages: Stage[] = [];
+  for (const name of pipeline.stages) if (names?.includes(name) ?? true) stages.push(await openers[name]());
+  return stages;
+}

@@ -1,0 +1,62 @@
+/** Joins a pipeline file with the user's options: for each language, its bundle and its templates. */
+import { statSync } from 'node:fs';
+import { HeadwaterError } from '../errors.js';
+import { type Bundle, openBundle } from '../models/bundle.js';
+import { Pairs } from '../retrieval/pairs.js';
+import { type Language, LANGUAGES } from '../text/language.js';
+import { PairReader } from './pairs.js';
+import type { Pipeline } from './pipeline.js';
+import type { StageOptions } from './stage.js';
+
+export type ByLanguage<Value> = Map<Language, Value>;
+
+/** What the user gave for an option, by its language. */
+function given<Value extends { language: Language }>(
+  values: Value[],
+  option: string,
+  pipeline: Pipeline,
+): ByLanguage<Value> {
+  const found: ByLanguage<Value> = new Map();
+  for (const value of values) {
+    const { language } = value;
+    if (found.has(language)) throw new HeadwaterError('bad-option', `${option} was given twice for ${language}`);
+    if (!pipeline.languages[language]) {
+      const message = `${option} is for ${language}, which the ${pipeline.name} pipeline does not write; choose another --pipeline`;
+      throw new HeadwaterError('bad-option', message);
+    }
+    found.set(language, value);
+  }
+  return found;
+}
+
+function checked<Value extends { language: Language }>(value: Value, language: Language, path: string): Value {
+  if (value.language === language) return value;
+  throw new HeadwaterError('bad-pipeline', `${path} is for ${value.language}, but stands under ${language}`);
+}
+
+export async function openBundles(pipeline: Pipeline, { models = [] }: StageOptions): Promise<ByLanguage<Bundle>> {
+  const bundles = given(await Promise.all(models.map(openBundle)), '--model', pipeline);
+  for (const language of LANGUAGES) {
+    const path = pipeline.languages[language]?.model;
+    if (path && !bundles.has(language)) bundles.set(language, checked(await openBundle(path), language, path));
+  }
+  return bundles;
+}
+
+/** The templates named by the options, else by the pipeline, else each bundle's own. */
+export async function openTemplates(
+  pipeline: Pipeline,
+  { templates = [], summaries }: StageOptions,
+  bundles: ByLanguage<Bundle>,
+): Promise<ByLanguage<Pairs>> {
+  const load = (path: string, second?: string): Promise<Pairs> =>
+    statSync(path, { throwIfNoEntry: false })?.isDirectory()
+      ? Pairs.load(path)
+      : new PairReader([path], { summaries: second }, pipeline.filter).index();
+  const found = given(await Promise.all(templates.map((path) => load(path, summaries))), '--templates', pipeline);
+  for (const [language, bundle] of bundles) {
+    const path = pipeline.languages[language]?.templates ?? bundle.templates;
+    if (!found.has(language)) found.set(language, checked(await load(path), language, path));
+  }
+  return found;
+}

@@ -1,0 +1,103 @@
+/** Writes headlines with one language's generator: encodes posts, searches under the rules, and spells the result. */
+import { inBatches } from '../models/batches.js';
+import { beamSearch, type Finished } from '../models/beam-search.js';
+import { Biset } from '../models/biset-decoder.js';
+import type { Guided } from '../models/biset-inputs.js';
+import type { Bundle } from '../models/bundle.js';
+import type { Loaded } from '../models/ops.js';
+import { Trail } from '../models/trail.js';
+import { basicRule } from '../text/rules.js';
+import { toTraditional } from '../text/script.js';
+import { maskedText, type Placed, readableText, type Source, surfaceAt } from '../text/surface.js';
+import { tokenKeys } from '../text/tokens.js';
+import type { Pipeline } from './pipeline.js';
+import type { Draft, Template, Written } from './stage.js';
+
+const BATCH_TOKENS = 2048;
+
+export type Request = Pick<Draft, 'text' | 'traditional' | 'explain' | 'alternatives'> & {
+  offsets: number[];
+  template?: Pick<Template, 'headline'>;
+};
+
+interface Task extends Guided {
+  request: Request;
+  source: Source;
+}
+
+const rounded = (value: number): number => Math.round(value * 1000) / 1000;
+
+export class Writer {
+  readonly #biset: Biset;
+  readonly #masked: boolean;
+
+  constructor(
+    private readonly model: Pick<Bundle, 'id' | 'language' | 'vocabulary' | 'limits' | 'generator'>,
+    loaded: Loaded,
+    private readonly style: { form: Pipeline['form']; beam: number; maxLength?: number },
+  ) {
+    this.#biset = new Biset(model.generator, loaded);
+    this.#masked = style.form === 'corpus' && model.language === 'en';
+  }
+
+  write(requests: readonly Request[]): Promise<Written[]> {
+    const { language, vocabulary, limits } = this.model;
+    const tasks = requests.map((request): Task => {
+      const offsets = request.offsets.slice(0, 2 * limits.post);
+      const post = vocabulary.encode(tokenKeys(request.text, language, offsets));
+      const template = vocabulary.encode(
+        tokenKeys(request.template?.headline ?? '', language).slice(0, limits.headline),
+        post,
+      );
+      return { request, post, template, source: { text: request.text, language, offsets, keys: post.keys } };
+    });
+    return inBatches(
+      tasks,
+      ({ post }) => post.ids.length,
+      BATCH_TOKENS,
+      (batch) => this.#writeBatch(batch),
+    );
+  }
+
+  async #writeBatch(batch: Task[]): Promise<Written[]> {
+    const { vocabulary, limits, generator } = this.model;
+    const rules = batch.map(({ post }) => basicRule(post, vocabulary, this.#masked));
+    const { decoder, kept } = await this.#biset.start(batch);
+    const found = await beamSearch(decoder, batch.length, {
+      width: this.style.beam,
+      maxLength: limits.headline,
+      lengthPenalty: generator.lengthPenalty,
+      allows: (post, words, next) => rules[post](words, next),
+    });
+    return batch.map((task, i) => {
+      const written = this.#written(task, found[i]);
+      if (!task.request.explain) return written;
+      const gate = task.post.keys.map((_, at) => ({
+        word: surfaceAt(task.source, at),
+        kept: rounded(kept.data[i * kept.shape[1] + at]),
+      }));
+      return { ...written, gate };
+    });
+  }
+
+  #written(task: Task, [best, ...others]: Finished[]): Written {
+    const headline = this.#spell(task, best?.words ?? task.post.words.slice(0, 8));
+    const written = { headline, model: this.model.id, confidence: rounded(best?.confidence ?? 0), fallback: !best };
+    if (!task.request.alternatives) return written;
+    const alternatives = others
+      .slice(0, task.request.alternatives)
+      .map(({ words, confidence }) => ({ headline: this.#spell(task, words), confidence: rounded(confidence) }));
+    return { ...written, alternatives };
+  }
+
+  #spell({ post, source, request }: Task, words: readonly number[]): string {
+    let trail = Trail.start(post.words);
+    const tokens = words.map((word): Placed => {
+      trail = trail.after(word);
+      return { key: this.model.vocabulary.keyOf(word, post), at: trail.copied ? trail.cursor : -1 };
+    });
+    if (this.#masked) return maskedText(tokens.map(({ key }) => key));
+    const headline = readableText(source, tokens);
+    return request.traditional ? toTraditional(headline, request.text, request.traditional) : headline;
+  }
+}

@@ -1,0 +1,105 @@
+/** Bundles and indexes are folders with a manifest: a format, its version, and each file's SHA-256. */
+import { createHash } from 'node:crypto';
+import { existsSync } from 'node:fs';
+import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { dirname, join, resolve } from 'node:path';
+import { z } from 'zod';
+import { HeadwaterError, messageOf } from '../errors.js';
+
+const MANIFEST = 'manifest.json';
+
+export interface Format<Facts> {
+  kind: 'bundle' | 'index';
+  version: number;
+  /** What the manifest says beside the format and the checksums. */
+  facts: z.ZodType<Facts>;
+  /** How to make a new one. */
+  remedy: string;
+}
+
+export interface Folder<Facts> {
+  facts: Facts;
+  checksums: Record<string, string>;
+  /** Reads a file and checks it against the manifest. */
+  read(name: string): Promise<Buffer>;
+}
+
+const envelope = z.object({ format: z.string(), version: z.int(), files: z.record(z.string(), z.string()) });
+
+function sha256(bytes: Uint8Array | string): string {
+  return createHash('sha256').update(bytes).digest('hex');
+}
+
+export async function openFolder<Facts>(path: string, format: Format<Facts>): Promise<Folder<Facts>> {
+  const refuse = (why: string): never => {
+    throw new HeadwaterError(`bad-${format.kind}`, `${format.kind} ${path}: ${why}; ${format.remedy}`);
+  };
+  const bytesOf = (name: string): Promise<Buffer> =>
+    readFile(join(path, name)).catch((error) => refuse(error.code === 'ENOENT' ? `no ${name}` : messageOf(error)));
+  const text = String(await bytesOf(MANIFEST));
+  const understood = <T>(schema: z.ZodType<T>): T => {
+    try {
+      return schema.parse(JSON.parse(text));
+    } catch (error) {
+      return refuse(
+        `${MANIFEST} is damaged (${error instanceof z.ZodError ? z.prettifyError(error) : messageOf(error)})`,
+      );
+    }
+  };
+  const { format: found, version, files } = understood(envelope);
+  if (found !== `headwater-${format.kind}`) refuse(`it holds a ${found}`);
+  if (version > format.version) {
+    refuse(`its format is version ${version} and this Headwater reads up to ${format.version}, so upgrade Headwater`);
+  }
+  return {
+    facts: understood(format.facts),
+    checksums: files,
+    async read(name) {
+      const bytes = await bytesOf(name);
+      return sha256(bytes) === files[name] ? bytes : refuse(`${name} is truncated or altered (its checksum differs)`);
+    },
+  };
+}
+
+/** Fails unless the path is free, is an empty folder, or holds nothing but the files of a folder in this format. */
+export async function checkReplaceable(path: string, format: Format<unknown>): Promise<void> {
+  if (!existsSync(path)) return;
+  const names = await readdir(path).catch(() => [path]);
+  const own = await openFolder(path, format).then(
+    ({ checksums }) => [MANIFEST, ...Object.keys(checksums)],
+    (): string[] => [],
+  );
+  if (names.some((name) => !own.includes(name))) {
+    throw new HeadwaterError('bad-option', `${path} already holds files that would be lost; name a new folder`);
+  }
+}
+
+/** Writes a whole folder or nothing. `finish` may add unchecked files to it before it takes its name. */
+export async function writeFolder<Facts>(
+  path: string,
+  format: Format<Facts>,
+  facts: Facts,
+  contents: Record<string, Uint8Array | string>,
+  finish?: (draft: string) => Promise<void>,
+): Promise<void> {
+  const target = resolve(path);
+  await checkReplaceable(target, format);
+  await mkdir(dirname(target), { recursive: true });
+  const scratch = await mkdtemp(`${target}.writing-`);
+  try {
+    const draft = join(scratch, 'new');
+    await mkdir(draft);
+    const files: Record<string, string> = {};
+    for (const [name, bytes] of Object.entries(contents)) {
+      await writeFile(join(draft, name), bytes, { flush: true });
+      files[name] = sha256(bytes);
+    }
+    const manifest = { format: `headwater-${format.kind}`, version: format.version, ...facts, files };
+    await writeFile(join(draft, MANIFEST), `${JSON.stringify(manifest, null, 2)}\n`, { flush: true });
+    await finish?.(draft);
+    if (existsSync(target)) await rename(target, join(scratch, 'old'));
+    await rename(draft, target);
+  } finally {
+    await rm(scratch, { recursive: true, force: true });
+  }
+}

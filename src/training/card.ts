@@ -1,0 +1,37 @@
+/** The model card that `train` puts in a bundle. */
+import { basename } from 'node:path';
+import { stringify } from 'yaml';
+import type { BundleFacts } from '../models/bundle.js';
+import { formatRouge, type Rouge } from '../text/rouge.js';
+import type { Job } from './fit.js';
+
+export function modelCard(
+  facts: BundleFacts,
+  { examples, recipe, engine }: Job,
+  run: { files: readonly string[]; scores: Rouge; templateScore: number; templates: number },
+): string {
+  return `# ${facts.name}
+
+A Headwater bundle that writes ${facts.language === 'zh' ? 'Chinese' : 'English'} headlines with Fast Rerank and BiSET.
+
+## Data and terms
+
+Trained on ${examples.training.length} pairs from ${run.files.map((file) => `\`${basename(file)}\``).join(', ')}, on the \`${engine.name}\` engine.
+The corpus's terms apply to this model. LCSTS allows research use, and commercial use only by permission. Gigaword's
+text is licensed by the LDC. The \`templates\` folder holds ${run.templates} headlines in full.
+
+## Scores
+
+On ${examples.validation.length} held-out pairs, which also chose the checkpoints and the length penalty:
+
+| What | F1 |
+|---|---|
+| Headlines, ROUGE-1 / 2 / L | ${formatRouge(run.scores)} |
+| The reranker's pick, ROUGE-1 | ${run.templateScore.toFixed(2)} |
+
+## Settings
+
+\`\`\`yaml
+${stringify(recipe)}\`\`\`
+`;
+}

@@ -1,0 +1,126 @@
+/** Everything that decides what `train` makes: the presets, and changes to them. */
+import { parse } from 'yaml';
+import { z } from 'zod';
+import { HeadwaterError } from '../errors.js';
+import { bisetSettings } from '../models/biset.js';
+import { rerankSettings } from '../models/fast-rerank.js';
+import type { Language } from '../text/language.js';
+
+const count = z.int().positive();
+const share = z.number().min(0).max(1);
+
+const schedule = z.object({
+  passes: count,
+  batch: count,
+  rate: z.number().positive(),
+  /** The rate is multiplied by `factor` at step `from` and `every` so many steps on. If null, it warms up and falls to 0. */
+  drops: z.strictObject({ from: count, every: count, factor: share }).nullable(),
+  /** AdamW's decoupled decay. */
+  decay: z.number().min(0),
+  l2: z.number().min(0),
+  clipNorm: z.number().positive().nullable(),
+  clipValue: z.number().positive().nullable(),
+});
+export type Schedule = z.infer<typeof schedule>;
+
+const recipe = z.strictObject({
+  seed: z.int(),
+  /** The most pairs held out for validation; never more than one in twenty. */
+  validation: count,
+  vocabulary: z.strictObject({ size: count.min(8).max(500_000), minCount: count }),
+  limits: z.strictObject({ post: count, headline: count }),
+  /** `sampled` of a post's candidates are shown at each step. */
+  reranker: z.strictObject({ ...rerankSettings.shape, ...schedule.shape, sampled: count }),
+  generator: z.strictObject({ ...bisetSettings.shape, ...schedule.shape, wordDropout: share, templateDropout: share }),
+});
+export type Recipe = z.infer<typeof recipe>;
+
+function starter(language: Language): Recipe {
+  const zh = language === 'zh';
+  const adamW = { batch: 64, drops: null, l2: 0, clipNorm: 1, clipValue: null };
+  return {
+    seed: 1,
+    validation: 1000,
+    vocabulary: { size: 9000, minCount: 4 },
+    limits: zh ? { post: 144, headline: 30 } : { post: 96, headline: 20 },
+    reranker: {
+      width: 128,
+      pooled: zh ? 16 : 10,
+      buckets: 2048,
+      dropout: 0,
+      sampled: 10,
+      ...adamW,
+      passes: zh ? 3 : 2,
+      rate: 2e-3,
+      decay: 0,
+    },
+    generator: {
+      width: 256,
+      layers: 1,
+      outputs: zh ? 2500 : 4000,
+      copy: true,
+      cues: true,
+      dropout: 0.3,
+      wordDropout: 0.1,
+      templateDropout: 0.3,
+      ...adamW,
+      passes: 10,
+      rate: 3e-3,
+      decay: 0.05,
+    },
+  };
+}
+
+/** Section 3.1 of the BiSET paper. It gives no vocabulary size, number of passes or reranker dropout rate. */
+function paper(language: Language): Recipe {
+  const adam = { batch: 64, rate: 1e-3, decay: 0, clipNorm: null, clipValue: 5 };
+  return {
+    ...starter(language),
+    validation: 2000,
+    vocabulary: { size: 50_000, minCount: 2 },
+    reranker: {
+      width: 300,
+      pooled: 10,
+      buckets: 2048,
+      dropout: 0.1,
+      sampled: 30,
+      ...adam,
+      passes: 1,
+      drops: { from: 10_000, every: 10_000, factor: 0.1 },
+      l2: 3e-6,
+    },
+    generator: {
+      width: 500,
+      layers: 2,
+      outputs: 50_000,
+      copy: true,
+      cues: false,
+      dropout: 0.3,
+      wordDropout: 0,
+      templateDropout: 0,
+      ...adam,
+      passes: 3,
+      drops: { from: 50_000, every: 10_000, factor: 0.5 },
+      l2: 0,
+    },
+  };
+}
+
+export const PRESETS = { starter, paper };
+export type Preset = keyof typeof PRESETS;
+
+/** A preset, with changes such as `generator.width=192`. */
+export function recipeFor(preset: Preset, language: Language, changes: readonly string[] = []): Recipe {
+  const changed = PRESETS[preset](language);
+  for (const change of changes) {
+    const [, group, name, value] = /^(?:(\w+)\.)?(\w+)=(.*)$/.exec(change) ?? [];
+    const target: unknown = group ? changed[group as keyof Recipe] : changed;
+    if (!(target instanceof Object) || !Object.hasOwn(target, name)) {
+      throw new HeadwaterError('bad-option', `--set ${change}: no such setting; docs/training.md lists them`);
+    }
+    Object.assign(target, { [name]: parse(value, { logLevel: 'silent' }) });
+  }
+  const checked = recipe.safeParse(changed);
+  if (!checked.success) throw new HeadwaterError('bad-option', `--set: ${z.prettifyError(checked.error)}`);
+  return checked.data;
+}

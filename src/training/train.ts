@@ -1,0 +1,125 @@
+/** From a corpus to a bundle: vocabulary, index, candidates, reranker, generator. It resumes where it was stopped. */
+import { existsSync } from 'node:fs';
+import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
+import { basename, join, resolve } from 'node:path';
+import writeFileAtomic from 'write-file-atomic';
+import type { ReadOptions } from '../corpus/options.js';
+import { type EngineName, openTrainingEngine } from '../engines/open.js';
+import { HeadwaterError } from '../errors.js';
+import { log } from '../log.js';
+import { BUNDLE_FORMAT, type BundleFacts, writeBundle } from '../models/bundle.js';
+import { rerankSettings } from '../models/fast-rerank.js';
+import { PairReader } from '../stages/pairs.js';
+import { readPipeline } from '../stages/pipeline.js';
+import { checkReplaceable } from '../storage/folder.js';
+import type { Rouge } from '../text/rouge.js';
+import { modelCard } from './card.js';
+import { Examples } from './examples.js';
+import type { Job, Progress } from './fit.js';
+import { openCandidates } from './pair-lists.js';
+import { type Preset, recipeFor } from './recipe.js';
+import { trainGenerator } from './train-generator.js';
+import { trainReranker } from './train-reranker.js';
+
+export interface TrainOptions extends ReadOptions {
+  /** The bundle's folder. Until it is written, work is kept beside it, in a folder ending in `.training`. */
+  output: string;
+  pipeline?: string;
+  preset?: Preset;
+  /** Changes to the preset, such as `generator.passes=5`. */
+  set?: readonly string[];
+  engine?: EngineName | 'auto';
+  /** A corpus to bundle as templates, where the training corpus may not be passed on. */
+  bundleTemplates?: string;
+  progress?: Progress;
+  signal?: AbortSignal;
+}
+
+export interface Trained {
+  /** On the validation pairs. */
+  scores: Rouge;
+  /** Records of the corpus that were malformed. */
+  rejected: number;
+}
+
+/** Checkpoints belong to one corpus and one recipe. */
+async function claim(folder: string, identity: object): Promise<void> {
+  const [file, text] = [join(folder, 'job.json'), JSON.stringify(identity)];
+  if (!existsSync(file)) return writeFileAtomic(file, text);
+  if ((await readFile(file, 'utf8')) === text) return;
+  const remedy = 'repeat that command to resume it, or delete the folder to start afresh';
+  throw new HeadwaterError('bad-checkpoint', `${folder} holds training on another corpus or other settings; ${remedy}`);
+}
+
+export async function train(files: readonly string[], options: TrainOptions): Promise<Trained> {
+  const output = resolve(options.output);
+  await checkReplaceable(output, BUNDLE_FORMAT);
+  const pipeline = await readPipeline(options.pipeline);
+  const reader = new PairReader(files, options, pipeline.filter);
+  const { language, batches } = await reader.open();
+  const shipped =
+    options.bundleTemplates && (await new PairReader([options.bundleTemplates], {}, pipeline.filter).index());
+  if (!pipeline.languages[language] || (shipped && shipped.language !== language)) {
+    throw new HeadwaterError(
+      'bad-option',
+      `the corpus is in ${language}; give a pipeline and templates for that language`,
+    );
+  }
+  const recipe = recipeFor(options.preset ?? 'starter', language, options.set);
+  const engine = await openTrainingEngine(options.engine);
+
+  const folder = `${output}.training`;
+
+  if (!existsSync(join(folder, 'texts'))) await checkReplaceable(folder, BUNDLE_FORMAT);
+  await mkdir(folder, { recursive: true });
+  const examples = await Examples.read(batches, language, recipe, join(folder, 'texts'));
+  const open: { close(): Promise<void> }[] = [examples];
+  try {
+    await claim(folder, { corpus: examples.checksum, recipe });
+    const { training, validation, vocabulary } = examples;
+    const counts = { training: training.length, validation: validation.length, vocabulary: vocabulary.size };
+    log.info({ engine: engine.name, device: engine.device, language, ...counts }, 'training');
+    const job: Job = {
+      recipe,
+      examples,
+      engine,
+      folder,
+      progress: options.progress ?? (() => {}),
+      signal: options.signal,
+    };
+
+    const candidates = await openCandidates(job);
+    open.push(candidates);
+    const reranker = await trainReranker(job, candidates);
+    open.push(reranker.picks);
+    const generator = await trainGenerator(job, reranker.picks);
+
+    const templates = shipped || examples.pairs;
+    const facts: BundleFacts = {
+      name: basename(output),
+      language,
+      limits: recipe.limits,
+      reranker: rerankSettings.parse(recipe.reranker),
+      generator: generator.facts,
+    };
+    const card = modelCard(facts, job, {
+      files,
+      scores: generator.scores,
+      templateScore: reranker.score,
+      templates: templates.size,
+    });
+    await writeBundle(
+      output,
+      facts,
+      { vocabulary, reranker: reranker.weights, generator: generator.weights },
+      async (folders) => {
+        await templates.save(folders.templates);
+        await writeFile(join(folders.bundle, 'README.md'), card);
+      },
+    );
+    await rm(folder, { recursive: true });
+    return { scores: generator.scores, rejected: reader.rejected };
+  } finally {
+    await Promise.all(open.map((each) => each.close()));
+  }
+}
