@@ -1,0 +1,166 @@
+/** Forms batches by token budget and deadline, live before bulk, and deals them to identical hosts. */
+import { freemem } from 'node:os';
+import { messageOf } from '../errors.js';
+import { log } from '../log.js';
+import type { Draft, StageName, TemplateChange } from '../stages/stage.js';
+import { Budget } from './budget.js';
+import type { Verdict } from './host-process.js';
+import { Host, type HostOptions } from './host.js';
+import { Isolator } from './isolator.js';
+import type { Lane } from './lane.js';
+import type { Metrics } from './metrics.js';
+
+export interface PoolOptions extends HostOptions {
+  /** The most host processes; 1 if absent. */
+  workers?: number;
+  /** Milliseconds that a bulk batch may keep a live post waiting; 40 if absent. */
+  deadline?: number;
+}
+
+const MOST_POSTS = 512;
+const FIRST_TOKENS = 4000;
+/** The deadline in milliseconds for live batches, and for bulk ones when no live post has come for `QUIET`. */
+const RELAXED = 1000;
+const QUIET = 300_000;
+
+interface Waiting {
+  draft: Draft;
+  tokens: number;
+  resolve(verdict: Verdict): void;
+  reject(error: unknown): void;
+}
+
+/** Before `vocabulary`, a token is taken to be four bytes: about a word of English or a character of Chinese. */
+function tokensOf({ offsets, text }: Draft): number {
+  return 1 + (offsets ? offsets.length / 2 : Buffer.byteLength(text) / 4);
+}
+
+export class Pool {
+  readonly #queues: Record<Lane, Waiting[]> = { live: [], bulk: [] };
+  readonly #approved = new Map<string, TemplateChange>();
+  readonly #budget = new Budget(FIRST_TOKENS);
+  readonly #members = new Set<Isolator>();
+  readonly #idle: Isolator[] = [];
+  #most: number;
+  #starting = 0;
+  #liveAt = -Infinity;
+
+  private constructor(
+    private readonly options: PoolOptions,
+    readonly names: StageName[],
+    private readonly metrics: Metrics,
+  ) {
+    this.#most = options.workers ?? 1;
+  }
+
+  /** Resolves once the first host is warm. The others start when there is a backlog. */
+  static async open(options: PoolOptions, names: StageName[], metrics: Metrics): Promise<Pool> {
+    const pool = new Pool(options, names, metrics);
+    await pool.#addHost();
+    return pool;
+  }
+
+  get size(): number {
+    return this.#members.size - this.#starting;
+  }
+
+  /** When a host last answered, on the clock of `performance.now`. */
+  get answeredAt(): number {
+    return Math.max(...Array.from(this.#members, ({ answeredAt }) => answeredAt));
+  }
+
+  waiting(lane: Lane): number {
+    return this.#queues[lane].length;
+  }
+
+  /** One verdict for each draft, in order. Rejects only when the stages cannot work at all. */
+  run(drafts: readonly Draft[], lane: Lane): Promise<Verdict[]> {
+    const arrivals: Waiting[] = [];
+    const verdicts = drafts.map(
+      (draft) =>
+        new Promise<Verdict>((resolve, reject) => arrivals.push({ draft, tokens: tokensOf(draft), resolve, reject })),
+    );
+    if (lane === 'live' && drafts.length > 0) this.#liveAt = performance.now();
+    // Posts of like length share a batch, which then needs less padding.
+    for (const each of arrivals.toSorted((a, b) => a.tokens - b.tokens)) this.#queues[lane].push(each);
+    setImmediate(() => this.#deal());
+    return Promise.all(verdicts);
+  }
+
+  /** Every batch formed from now on sees the changes, on whichever host. */
+  learn(changes: readonly TemplateChange[]): void {
+    for (const change of changes) {
+      this.#approved.delete(change.id);
+      if (change.pair) this.#approved.set(change.id, change);
+    }
+    for (const { host } of this.#members) host.learn(changes);
+    // An empty batch makes an idle host take the changes in now, and not at the next post's expense.
+    for (const member of this.#idle.splice(0)) void this.#work(member, []);
+  }
+
+  /** Ends the hosts at once. Whatever still waits is refused. */
+  async close(): Promise<void> {
+    this.#most = 0;
+    await Promise.all(Array.from(this.#members, ({ host }) => host.close()));
+  }
+
+  async #addHost(): Promise<void> {
+    const host = new Host(this.options, this.names, () => [...this.#approved.values()]);
+    const member = new Isolator(host, this.names, this.metrics);
+    this.#members.add(member);
+    this.#starting++;
+    try {
+      await host.prepare();
+    } catch (error) {
+      this.#members.delete(member);
+      throw error;
+    } finally {
+      this.#starting--;
+    }
+    this.#idle.push(member);
+    this.#deal();
+  }
+
+  #deal(): void {
+    const backlog = () => this.waiting('live') + this.waiting('bulk');
+    while (this.#idle.length > 0 && backlog() > 0) void this.#work(this.#idle.pop()!, this.#nextBatch());
+
+    const [{ host }] = this.#members;
+    while (this.#members.size < this.#most && backlog() > (MOST_POSTS / 2) * (this.#starting + 1)) {
+      if (freemem() < host.memory * (this.#starting + 2)) return;
+      this.#addHost().catch((error) => {
+        if (this.#most > 0) log.warn({ reason: messageOf(error) }, 'going on with fewer workers');
+        this.#most = Math.min(this.#most, this.#members.size);
+      });
+    }
+  }
+
+  #nextBatch(): Waiting[] {
+    const live = this.waiting('live') > 0;
+    const queue = this.#queues[live ? 'live' : 'bulk'];
+    const hurried = !live && performance.now() - this.#liveAt < QUIET;
+    let tokens = this.#budget.within(hurried ? (this.options.deadline ?? 40) : RELAXED);
+    // The end of a backlog is shared out, so that the hosts finish together.
+    const most = Math.min(MOST_POSTS, queue.length, Math.max(32, Math.ceil(queue.length / this.size)));
+    let count = 0;
+    do tokens -= queue[count++].tokens;
+    while (count < most && tokens >= queue[count].tokens);
+    return queue.splice(0, count);
+  }
+
+  async #work(member: Isolator, batch: Waiting[]): Promise<void> {
+    try {
+      await member.host.prepare();
+      const start = performance.now();
+      const verdicts = await member.run(batch.map(({ draft }) => draft));
+      const tokens = batch.reduce((sum, each) => sum + each.tokens, 0);
+      if (tokens > 0) this.#budget.record(tokens, performance.now() - start);
+      batch.forEach(({ resolve }, index) => resolve(verdicts[index]));
+    } catch (error) {
+      for (const { reject } of [...batch, ...this.#queues.live.splice(0), ...this.#queues.bulk.splice(0)])
+        reject(error);
+    }
+    this.#idle.push(member);
+    this.#deal();
+  }
+}
