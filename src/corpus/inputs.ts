@@ -8,6 +8,9 @@ import { socialInput } from './social/networks.js';
 /** Ids are Kafka keys and part of URLs. */
 export const MAX_ID = 512;
 
+/** How pandas, R and databases write a missing number. */
+const NO_VALUE = /^(?:|nan|n\/?a|null|none)$/i;
+
 /** A string, a number as it prints, or the first of a list of references. */
 function stringOf(value: unknown): string | undefined {
   if (typeof value === 'string') return value.trim();
@@ -68,7 +71,7 @@ export class PostReader {
 
     const score = choice.score === undefined ? '' : (fields[choice.score] ?? '');
     const digits = stringOf(score);
-    if (digits !== '') {
+    if (digits === undefined || !NO_VALUE.test(digits)) {
       post.score = Number(digits?.normalize('NFKC').replace(/,(?=\d\d?$)/, '.'));
       if (!Number.isFinite(post.score)) return rejected(`"${choice.score}" is not a number`);
     }

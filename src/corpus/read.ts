@@ -1,6 +1,8 @@
 /** Reads files of any layout as one stream of inputs. */
+import { access } from 'node:fs/promises';
 import { basename } from 'node:path';
 import { HeadwaterError } from '../errors.js';
+import { log } from '../log.js';
 import { PostReader } from './inputs.js';
 import { formatByName, rowsOf } from './layout.js';
 import type { ReadOptions } from './options.js';
@@ -18,6 +20,9 @@ export async function* readInputs(files: readonly string[], options: ReadOptions
   if (options.summaries && files.length !== 1) {
     throw new HeadwaterError('bad-option', `--summaries pairs with one file of texts, but ${files.length} were given`);
   }
+  // A mistyped name should not wait for the files before it to be processed.
+  for (const file of files)
+    if (file !== '-') await access(file).catch((error) => Promise.reject(unreadable(file, error)));
   const namesakes = new Map<string, number>();
   for (const file of files) {
     const name = basename(nameOf(file), '.gz');
@@ -46,6 +51,7 @@ async function* readFile(file: string, idPrefix: string, options: ReadOptions): 
   } catch (error) {
     throw unreadable(file, error);
   }
+  if (count === 0) log.warn({ file: nameOf(file) }, 'the file has no records');
 }
 
 function placeOf(file: string, row: Row): string {

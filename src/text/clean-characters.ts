@@ -1,6 +1,7 @@
 /** Normalises characters and spacing, and takes away no words. */
 
 const UNUSUAL = /[^ -~\n\u4e00-\u9fff，。、：；！？“”‘’（）《》【】…—]/;
+const COLOUR_CODE = /(?!\s)\p{Cc}\[[\d;]{0,20}m/gu;
 const INVISIBLE = /(?![\t-\r\x85])[\p{Cc}\p{Cs}\p{Default_Ignorable_Code_Point}]/gu;
 /** Full-width letters, digits and the signs within numbers; ligatures; the bold and italic letters of Unicode. */
 const WIDE = /[０-９Ａ-Ｚａ-ｚ％\ufb00-\ufb06\u{1d400}-\u{1d7ff}]+|(?<=[\d０-９])．(?=[\d０-９])/gu;
@@ -11,6 +12,7 @@ const SPACE_BY_HAN = / (?:(?=[\p{sc=Han}、-〿！-～“”…])|(?<=[\p{sc=Han
 export function foldCharacters(raw: string): string {
   if (!UNUSUAL.test(raw)) return raw;
   return raw
+    .replace(COLOUR_CODE, '')
     .replace(INVISIBLE, '')
     .replace(/\r\n?|[\v\f\x85\u2028\u2029]/g, '\n')
     .replace(/[^\S\n ]/g, ' ')

@@ -3,25 +3,49 @@ import { candidates, ROLES } from '../fields.js';
 import type { ReadOptions } from '../options.js';
 import { CellSplitter, NO_DELIMITER } from './table-cells.js';
 
+interface Named {
+  line: number;
+  names: string[];
+}
+
 export interface Shape {
   delimiter: string;
   /** The first rows that are as wide as most. */
   sample: string[][];
-  header?: { line: number; names: string[] };
+  header?: Named;
+  /** The first row that is no title. */
+  first?: Named;
 }
 
 interface Trial extends Shape {
   width: number;
   /** The share of rows that have that width. */
   evenness: number;
-  first?: Shape['header'];
 }
 
-const LONGEST_NAME = 40;
+/** A longer cell is neither a column's name nor a title. */
+export const LONGEST_NAME = 40;
 const DEEPEST_HEADER = 30;
 
 function filled(cells: readonly string[]): number {
   return cells.filter((cell) => cell.trim() !== '').length;
+}
+
+function isLabel(cell: string): boolean {
+  return cell.length <= LONGEST_NAME && !/[.!?。！？]$|，|(?:\S+ ){4}/.test(cell);
+}
+
+/** The row that names the most fields, the text among them. A title above it may happen to be a field's name too. */
+function headerAmong(rows: readonly Named[], isWide: boolean, options: ReadOptions): Named | undefined {
+  const known = ({ names }: Named): number => {
+    if (candidates('text', names, options).length === 0 || (isWide && filled(names) === 1)) return 0;
+    const count = ROLES.filter((role) => candidates(role, names, options).length > 0).length;
+    // A record may have a cell that says "article", and a sentence may have "text" between two commas.
+    return count > 1 || options.textField || names.every(isLabel) ? count : 0;
+  };
+  const named = rows.filter((row) => known(row) > 0).sort((a, b) => known(b) - known(a));
+  const variants = new Set(named.map(({ names }) => names.join()));
+  return variants.size > 2 ? undefined : named[0];
 }
 
 function trial(lines: readonly string[], delimiter: string, options: ReadOptions): Trial {
@@ -34,26 +58,19 @@ function trial(lines: readonly string[], delimiter: string, options: ReadOptions
   const count = (width: number): number => widths.filter((each) => each === width).length;
   const width = [...new Set(widths)].sort((a, b) => count(b) - count(a) || b - a)[0] ?? 0;
   const sample = rows.map(({ names }) => names).filter((cells) => cells.length === width);
-
-  // A title above the header may happen to be a field's name, so the row that names the most fields wins.
-  const known = ({ names }: (typeof rows)[number]): number =>
-    candidates('text', names, options).length === 0 ||
-    (filled(names) === 1 && sample.some((cells) => filled(cells) > 1))
-      ? 0
-      : ROLES.filter((role) => candidates(role, names, options).length > 0).length;
-  const named = rows.slice(0, DEEPEST_HEADER).filter((row) => known(row) > 0);
-  // A column that says "article" in row after row holds values, not a name.
-  const header =
-    named.length > 2 && named.length >= Math.min(rows.length, DEEPEST_HEADER) / 3
-      ? undefined
-      : named.sort((a, b) => known(b) - known(a))[0];
   const first = rows.find(({ names }) => names.length === width && filled(names) > 1);
+  const header = headerAmong(rows.slice(0, DEEPEST_HEADER), first !== undefined, options);
   return { delimiter, sample, header, first, width, evenness: sample.length / rows.length };
+}
+
+function namesOtherField(names: readonly string[]): boolean {
+  return ROLES.some((role) => role !== 'text' && candidates(role, names, {}).length > 0);
 }
 
 /** Whether a row of names that nobody knows is still plainly a header: short labels above a column of prose. */
 function looksLikeHeader(names: readonly string[], sample: readonly string[][]): boolean {
-  if (names.some((name) => name.length > LONGEST_NAME || /^[\d.]+$|[.!?。！？，]/.test(name))) return false;
+  if (names.every(isLabel) && namesOtherField(names)) return true;
+  if (!names.every(isLabel) || names.some((name) => /^[\d.]+$/.test(name))) return false;
   const below = sample.slice(sample.findIndex((cells) => cells === names) + 1);
   const longest = Math.max(...names.map((name) => name.length));
   return (
@@ -86,7 +103,10 @@ export function shapeOf(
     return evenness >= 0.7 && prose.filter((line) => line.includes(delimiter)).length < sample.length / 2;
   });
   const [best] = even[0]?.delimiter === '\t' ? even : even.sort((a, b) => b.evenness - a.evenness);
-  if (!best) return declared && single;
+  if (!best) {
+    const [names = []] = single.sample;
+    return declared && { ...single, header: namesOtherField(names) ? { line: 1, names } : undefined };
+  }
   if (!declared && best.delimiter !== '\t') {
     if (best.evenness < 1 || best.sample.length < 5) return undefined;
     throw new Error(

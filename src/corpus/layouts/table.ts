@@ -7,7 +7,7 @@ import type { ReadOptions } from '../options.js';
 import type { Fields, Row } from '../row.js';
 import { type Cells, CellSplitter } from './table-cells.js';
 import { guessColumns } from './table-columns.js';
-import type { Shape } from './table-shape.js';
+import { LONGEST_NAME, type Shape } from './table-shape.js';
 
 export { shapeOf } from './table-shape.js';
 
@@ -33,7 +33,7 @@ export async function* tableRows(
   shape: Shape,
   options: ReadOptions,
 ): AsyncIterable<Row[]> {
-  const { header } = shape;
+  const { header, first } = shape;
   const names = namesOf(file, shape, options);
   let textAt: number;
   try {
@@ -43,7 +43,11 @@ export async function* tableRows(
   }
 
   function rowsOf(row: Cells): Row[] {
-    if (header && row.line <= header.line) return [];
+    const isTitle = header
+      ? row.line < header.line
+      : row.line < (first?.line ?? 0) && 'cells' in row && row.cells.join('').length <= LONGEST_NAME;
+    if (isTitle) log.info({ file, line: row.line }, 'a line above the table was taken for its title');
+    if (isTitle || row.line === header?.line) return [];
     if (row.fault !== undefined) return [row];
     const { line, cells } = row;
     // Tables that were joined end to end repeat their header.
