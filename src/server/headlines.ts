@@ -1,0 +1,69 @@
+/** `POST /v1/headlines`: posts in, results out, and a bounded number of posts under way. */
+import { randomUUID } from 'node:crypto';
+import type { IncomingMessage } from 'node:http';
+import { PostReader } from '../corpus/inputs.js';
+import { type Input, isPost } from '../corpus/post.js';
+import { isFields } from '../corpus/row.js';
+import { messageOf } from '../errors.js';
+import type { Headliner, WriteOptions } from '../runtime/headliner.js';
+import type { Result } from '../stages/result.js';
+import { refusal } from './refusal.js';
+import { checked, MAX_POSTS, readJson, writeOptions } from './requests.js';
+
+/** A post may have any of the forms that a line of a JSON Lines file may. */
+function inputOf(value: unknown): Input {
+  const id = randomUUID();
+  const fields = typeof value === 'string' ? { text: value } : value;
+  let input: Input;
+  try {
+    input = isFields(fields)
+      ? new PostReader({}).read(fields, id)
+      : { id, status: 'rejected', reason: 'not a JSON object' };
+  } catch (error) {
+    input = { id, status: 'rejected', reason: messageOf(error) };
+  }
+  return isPost(input)
+    ? input
+    : { ...input, reason: input.reason.replace(/; [^;]* --text-field$/, '; send it as "text"') };
+}
+
+export class Headlines {
+  /** Posts that were accepted and are not yet answered. */
+  waiting = 0;
+
+  constructor(
+    private readonly headliner: Headliner,
+    private readonly queue: number,
+  ) {}
+
+  /** The answer has the request's shape: one result, a list of them, or `{results}` for `{posts}`. */
+  async answer(request: IncomingMessage): Promise<Result | Result[] | { results: Result[] }> {
+    this.#needRoom(1);
+    const body = await readJson(request);
+    if (Array.isArray(body)) return this.#write(body, {});
+    const options = checked(writeOptions, body);
+    const { posts } = body as { posts?: unknown };
+    if (Array.isArray(posts)) return { results: await this.#write(posts, options) };
+    if (posts !== undefined) throw refusal(400, 'posts: give a list');
+    const [result] = await this.#write([body], options, true);
+    return result;
+  }
+
+  #needRoom(posts: number): void {
+    if (this.waiting + posts > this.queue) throw refusal(429, `${this.waiting} posts are waiting; try again shortly`);
+  }
+
+  async #write(posts: unknown[], options: WriteOptions, alone = false): Promise<Result[]> {
+    const most = Math.min(MAX_POSTS, this.queue);
+    if (posts.length > most) throw refusal(413, `${posts.length} posts are over the limit of ${most} in one request`);
+    this.#needRoom(posts.length);
+    const inputs = posts.map(inputOf);
+    if (alone && !isPost(inputs[0]) && inputs[0].status === 'rejected') throw refusal(400, inputs[0].reason);
+    this.waiting += inputs.length;
+    try {
+      return await this.headliner.write(inputs, options);
+    } finally {
+      this.waiting -= inputs.length;
+    }
+  }
+}
