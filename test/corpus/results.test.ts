@@ -5,6 +5,7 @@ import { linkSync, readdirSync, readFileSync, symlinkSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { parse } from 'csv-parse/sync';
+import { writeOutput } from '../../dist/cli/output.js';
 import { table } from '../../dist/cli/result-formats.js';
 import { openResults } from '../../dist/cli/results.js';
 import type { Result } from '../../dist/stages/result.js';
@@ -54,6 +55,21 @@ test('an input is never written over, under any of its names', async () => {
   for (const output of [input, soft, hard])
     await assert.rejects(openResults(output, [undefined, input]), /is also an input/);
   await assert.rejects(openResults(join(dirname(input), 'no', 'out.csv'), []), /folder does not exist/);
+});
+
+test('a whole file is made only once its path is known to be good', async () => {
+  const path = fileWith('vocab.txt', 'old');
+  await assert.rejects(
+    writeOutput(path, [path], () => assert.fail('made too soon')),
+    /is also an input/,
+  );
+  await assert.rejects(
+    writeOutput(path, [], () => Promise.reject(new Error('failed'))),
+    /failed/,
+  );
+  assert.equal(readFileSync(path, 'utf8'), 'old');
+  await writeOutput(path, [], async () => 'new');
+  assert.deepEqual([readFileSync(path, 'utf8'), readdirSync(dirname(path))], ['new', ['vocab.txt']]);
 });
 
 test('a CSV cell never becomes a formula, and comes back as it was otherwise', async () => {
