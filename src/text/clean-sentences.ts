@@ -17,7 +17,7 @@ const WORD_END = /(?<=\S)(?= )|(?<=\p{sc=Han})/gu;
 const MINOR = new Set('a an and as at but by for from in into nor of on or the to with'.split(' '));
 const ACRONYMS = new Set(
   `US USA UK UN EU UAE NATO NASA FBI CIA DOJ FDA EPA FAA IRS SEC IMF OPEC CEO CFO GOP AI EV COVID HIV AIDS NBA FIFA UEFA
-  NYC IPO CPI IBM ECB FEMA NOAA UNESCO UNICEF ASEAN II III`.split(/\s+/),
+  ID NYC IPO CPI IBM ECB FEMA NOAA UNESCO UNICEF ASEAN II III`.split(/\s+/),
 );
 
 /** A paragraph that ends without punctuation, such as a title, would otherwise run into the next. */

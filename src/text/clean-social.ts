@@ -13,7 +13,8 @@ const EMOJI = /[\d#*]\u20e3|[\p{Extended_Pictographic}\p{Emoji_Modifier}\p{Regio
 const SHORTCODE = /(?<![a-z\d]):[a-z_][\w+-]{1,40}:(?![a-z\d])/gi;
 const FACE = /(?<=^|\s)(?:[:;]-?[()DPp]{1,3}|<3|\^_*\^|T_T|-_-)(?=\s|$)/g;
 const HANDLE = /(?:\b(?:RT|via|cc|h\/t):? )?(?<![\w.+-])\.?@\w(?:[\w.@-]{0,100}\w)?(?:['’]s\b|:(?= ))?/g;
-const LABEL = /^\s*(?:breaking(?: news)?|just in|icymi|update|developing|watch|exclusive|new)\s{0,3}(?::|[|–—-] )/i;
+const LABEL =
+  /^\s*(?:breaking(?: news)?|just in|icymi|update|developing|watch|live(?: now)?|exclusive|new)\s{0,3}(?::|[|–—-] )/i;
 
 const WEIBO_CHROME =
   /^\s*(?:转发微博|轉發微博|回[复覆]@[^\s:：]{1,30}[:：])|(?:\.{3}|…{1,2}) ?(?:全文[:：]?(?=\s|$)|展[开開]全文 ?c?)|展[开開]全文 ?c?\s{0,9}$|收起全文 ?d?|O?[网網][页頁][链鏈][接結]|L?[^\s。！？，]{1,20}的(?:微博|秒拍)[视視][频頻](?=\s|$)|[（(](?:分享自|[来來]自|via) ?@[^()（）]{1,40}[)）]/g;
@@ -33,6 +34,20 @@ const TAGS = new RegExp(String.raw`${TAG}(?:[ \t]{1,9}${TAG})*`, 'gu');
 const NEEDS_MORE =
   /\b(?:the|an?|of|in|on|at|to|for|from|with|by|about|and|or|near|over|against|across|into|its|their|our) $/i;
 const GENERIC = /^#(?:breaking|news|breakingnews|update|justin|icymi|live|watch|thread|alert|ad)$/i;
+
+/** A few words that only led to a link, such as "Read it at". */
+const POINTER = {
+  en: /(?<=[.!?] ?)(?:(?:[A-Za-z']{1,15} ){1,4}(?:at|from|here|via):?|[A-Za-z]{1,15}(?: [a-z]{1,15})?:|Read more|Details) ?\t/g,
+  zh: /[，,]?(?<=[。！？，,])(?:[详詳]情)?(?:[请請]?(?:[详詳]?[见見]|戳|[点點][击擊])|[详詳]情|全文|原文|[链鏈]接)[:：]? ?\t/g,
+};
+
+/** People put an emoji where a full stop or a comma would go. */
+function settleEmoji(emoji: string, at: number, text: string): string {
+  const before = text.slice(Math.max(0, at - 3), at);
+  const after = text.slice(at + emoji.length, at + emoji.length + 3);
+  if (/\p{sc=Han} ?$/u.test(before) && /^\s\p{sc=Han}/u.test(after)) return `${GAP}，`;
+  return /[\p{Ll}\d]{2} ?$/u.test(before) && /^\s\p{Lu}[\p{Ll} ]/u.test(after) ? `${GAP}.` : GAP;
+}
 
 function withoutLinks(text: string): string {
   return text.replace(LINK, (link) => {
@@ -84,19 +99,17 @@ function closeGaps(text: string): string {
   return text
     .replace(/[ \t]{2,}/g, (spaces) => (spaces.includes(GAP) ? GAP : ' '))
     .replace(/[(（【[]\t[)）】\]]/g, GAP)
-    .replace(
-      /(?<=[.!?。！？] ?)(?:Read more|More|Details|Source|Link|Full story|[详詳][情见見]|[链鏈]接|原文)(?: here| at)?[:：]? ?\t/g,
-      GAP,
-    )
+    .replace(POINTER.en, GAP)
+    .replace(POINTER.zh, GAP)
     .replace(/^[\s,.:;|，。：；、–—-]*\t[\s,.:;|，。：；、–—]*/, '')
     .replace(/[:：,，|→–—-]? ?\t\s{0,9}$/, '')
-    .replace(/ ?\t ?(?=[.,;:!?)])/g, '');
+    .replace(/ ?\t ?(?=[.,;:!?)，])/g, '');
 }
 
 export function withoutSocialMarks(text: string, chinese: boolean): string {
   let post = text.replace(/[＠＃]/g, (sign) => sign.normalize('NFKC'));
   post = withoutLinks(post.split(/(?<!:)\/\/ ?@/, 1)[0]);
-  post = post.replace(EMOJI, GAP).replace(SHORTCODE, GAP).replace(FACE, GAP);
+  post = post.replace(EMOJI, settleEmoji).replace(SHORTCODE, GAP).replace(FACE, GAP);
   if (chinese) {
     post = post.replace(TOPIC, settleTopic).replace(WEIBO_CODE, GAP);
     if (/全文|微博|[链鏈]|@|秒拍/.test(post)) post = post.replace(WEIBO_CHROME, GAP);

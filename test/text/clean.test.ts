@@ -25,6 +25,15 @@ const CASES: Record<string, [raw: string, expected: string][]> = {
     [`👩‍🎨 The coun\u200bcil voted 🇫🇷 to close the \x1b[1mbridge :tada: :-) 1️⃣`, EN],
     [`${ZH}[鼓掌][doge][笑cry]\u200b...全文： http://m.example/1`, ZH],
   ],
+  'an emoji that stood for punctuation becomes it': [
+    [`Big news today 🎉 ${EN}`, `Big news today. ${EN}`],
+    [`好消息🎉 ${ZH}`, `好消息，${ZH}`],
+  ],
+  'words that only led to a link go with it': [
+    [`${EN}. Read it at example.org/report`, `${EN}.`],
+    [`${EN}. Object by 30 April: example.org/form`, `${EN}. Object by 30 April`],
+    [`${ZH}，详情请戳 example.org/a`, ZH],
+  ],
   'markup goes': [
     [`<p class="a">${EN} &amp; <b>tunnel</b></p><script>alert(1)</script>`, `${EN} & tunnel`],
     [
