@@ -1,5 +1,5 @@
 /** Progress and the closing summary of a command that writes results, on standard error. */
-import { Format, SingleBar } from 'cli-progress';
+import cliProgress, { type SingleBar } from 'cli-progress';
 import { log } from '../log.js';
 import { Rates } from '../runtime/rates.js';
 import type { Result } from '../stages/result.js';
@@ -14,8 +14,6 @@ function duration(seconds: number): string {
 }
 
 export class Tally {
-  /** How many results there will be, once that is known. */
-  total?: number;
   readonly #counts = { ok: 0, filtered: 0, rejected: 0 };
   readonly #start = performance.now();
   readonly #rates = new Rates();
@@ -25,13 +23,13 @@ export class Tally {
   /** A terminal gets a bar, unless the results are going to it. Anything else gets a log line now and then. */
   constructor(
     output: string | undefined,
-    /** How many records are finished, where results are held back until their turn. */
-    private readonly finished?: () => number,
+    /** For a caller that knows more than the count of results written. */
+    private readonly progress?: () => { done: number; total?: number },
   ) {
     if (process.stderr.isTTY && !(process.stdout.isTTY && (output ?? '-') === '-')) {
-      this.#bar = new SingleBar({
-        format: (options, { progress }, { line }) =>
-          `${this.total ? `${Format.BarFormat(progress, options)} ` : ''}${line}`,
+      this.#bar = new cliProgress.SingleBar({
+        format: (options, state, { line }) =>
+          `${progress?.().total ? `${cliProgress.Format.BarFormat(state.progress, options)} ` : ''}${line}`,
         clearOnComplete: true,
         linewrap: true,
         barsize: 20,
@@ -68,8 +66,7 @@ export class Tally {
   }
 
   #show(): void {
-    const { total } = this;
-    const done = this.finished?.() ?? this.#done;
+    const { done, total } = this.progress?.() ?? { done: this.#done };
     const rate = Math.round(this.#rates.update('done', done));
     const left = total && rate > 0 ? duration((total - done) / rate) : undefined;
     if (!this.#bar) return log.info({ done, total, rate, left }, 'progress');

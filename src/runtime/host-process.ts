@@ -4,8 +4,8 @@ import { log } from '../log.js';
 import { openStages } from '../stages/open.js';
 import type { Draft, Outcome, Stage, StageName, StageOptions, TemplateChange } from '../stages/stage.js';
 
-/** A draft's last outcome, and the stage that gave it. `failed` marks a draft that broke the stage. */
-export type Verdict = Outcome & { stage: StageName; tokens?: number; failed?: boolean };
+/** A draft's last outcome, and the stage that gave it. */
+export type Verdict = Outcome & { stage: StageName };
 
 export interface Timing {
   stage: StageName;
@@ -66,7 +66,5 @@ process.on('message', async ({ method, args }: { method: keyof Methods; args: un
   process.send?.(reply, undefined, undefined, (error) => error && process.exit());
 });
 
-// A terminal or a service manager signals the whole process group. The parent decides when the work is drained.
-process.on('SIGINT', () => {});
-process.on('SIGTERM', () => {});
+// There are no signal handlers here: one that runs during a libtensorflow kernel corrupts the heap.
 process.on('disconnect', () => process.exit());

@@ -77,6 +77,8 @@ export class Host {
     const { engine = 'auto', threads = 1 } = this.options;
     const child = fork(new URL('host-process.js', import.meta.url), {
       env: { ...process.env, ...engineEnvironment(engine, threads) },
+      // Out of the terminal's process group: Ctrl-C is for the parent, which decides when the work is drained.
+      detached: true,
       execArgv: [],
       serialization: 'advanced',
       stdio: ['ignore', 2, 2, 'ipc'],

@@ -49,7 +49,7 @@ export class Isolator {
     }
     const reason = `${stage} failed: ${failure.message}`;
     log.warn({ stage, id: drafts[0].id, reason }, 'rejected a record that breaks its stage');
-    return [{ status: 'rejected', reason, language: drafts[0].language, stage, failed: true }];
+    return [{ status: 'rejected', reason, language: drafts[0].language, stage }];
   }
 
   async #stageByStage(drafts: Draft[], [first, ...rest]: StageName[]): Promise<Verdict[]> {

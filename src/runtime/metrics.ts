@@ -60,7 +60,7 @@ export class Metrics {
       }
       this.#records.inc({ stage, lane, outcome: 'passed' }, left);
     }
-    this.#tokens.inc(verdicts.reduce((sum, { tokens = 0 }) => sum + tokens, 0));
+    this.#tokens.inc(verdicts.reduce((sum, each) => sum + ((each.status === 'passed' && each.tokens) || 0), 0));
   }
 
   error(stage: StageName, code: Fault): void {
