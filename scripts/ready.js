@@ -16,7 +16,7 @@ if (modified('node_modules/.package-lock.json') < modified('package-lock.json') 
 if (!run('tsc')) process.exit(1);
 if (process.argv.includes('--kafka') && !existsSync('node_modules/node-rdkafka/build/Release/node-librdkafka.node')) {
   console.error('Compiling node-rdkafka, which takes a few minutes.');
-  if (!run('npm rebuild node-rdkafka --ignore-scripts=false --dangerously-allow-all-scripts')) {
+  if (!run('npm rebuild node-rdkafka --ignore-scripts=false')) {
     console.error('node-rdkafka did not compile, so the Kafka runtime is unavailable: see docs/kafka.md.');
   }
 }

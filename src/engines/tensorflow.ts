@@ -3,6 +3,7 @@ import { createRequire } from 'node:module';
 import util from 'node:util';
 import * as tf from '@tensorflow/tfjs-core';
 import type { TrainingEngine } from '../models/ops.js';
+import { lstmGradient } from './lstm-gradient.js';
 import { tfjsEngine } from './tfjs.js';
 import { TfjsOps, withGradient } from './tfjs-ops.js';
 
@@ -46,22 +47,25 @@ class NativeOps extends TfjsOps {
       return tf.concat([i, c, f, o]);
     };
     const given = [x, initial, tf.transpose(reordered('weight')), reordered('bias')];
-    const operands = ([input, hidden, weight, bias]: T[]): unknown[] => {
-      const peephole = tf.zeros([hidden.shape[1]!]);
-      const steps = new Int64Scalar(input.shape[0]);
-      return [steps, input, tf.zeros(hidden.shape), hidden, weight, peephole, peephole, peephole, bias];
-    };
     return withGradient(
       given,
       () => {
-        const gates = kernel('BlockLSTM', { forget_bias: 0, cell_clip: -1, use_peephole: false }, operands(given), 7);
-        return { value: gates[6], keep: [...given, ...gates] };
+        const [cell, peephole] = [tf.zeros(initial.shape), tf.zeros([initial.shape[1]!])];
+        const operands = [
+          new Int64Scalar(x.shape[0]),
+          x,
+          cell,
+          initial,
+          given[2],
+          peephole,
+          peephole,
+          peephole,
+          given[3],
+        ];
+        const outputs = kernel('BlockLSTM', { forget_bias: 0, cell_clip: -1, use_peephole: false }, operands, 7);
+        return { value: outputs[6], keep: [...given, ...outputs] };
       },
-      (dy, kept) => {
-        const inputs = [...operands(kept), ...kept.slice(4), tf.zerosLike(dy), dy];
-        const [input, , hidden, weight, , , , bias] = kernel('BlockLSTMGrad', { use_peephole: false }, inputs, 8);
-        return [input, hidden, weight, bias];
-      },
+      (dy, kept) => lstmGradient(dy, kept, kept.slice(given.length)),
     );
   }
 

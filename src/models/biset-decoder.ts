@@ -2,7 +2,7 @@
 import { type Encoded, END, START } from '../text/vocabulary.js';
 import type { Beam, Continuations, Decoder } from './beam-search.js';
 import { type BisetSettings, encode, type EncoderInput, step, type StepInput, type StepOutput } from './biset.js';
-import { decoderInputs, encoderInputs, type Guided } from './biset-inputs.js';
+import { attended, decoderInputs, encoderInputs, type Guided } from './biset-inputs.js';
 import type { Compiled, Loaded } from './ops.js';
 import { filled, ints, LANES, longest, type Tensor } from './tensor.js';
 import { Trail } from './trail.js';
@@ -22,16 +22,17 @@ export class Biset {
       const { memory, kept, article } = encode(ops, settings, inputs);
       const layer = [article, ops.mul(article, 0)];
       const state = ops.concat(Array.from({ length: settings.layers }, () => layer).flat());
-      return { memory, state: ops.expand(state, 1), kept: ops.mul(ops.sum(kept), 1 / settings.width) };
+      // With no gates, everything is kept.
+      const share = kept === undefined ? ops.exp(ops.sum(inputs.sourcePadding, 1)) : ops.mul(ops.sum(kept), 1 / settings.width);
+      return { memory, state: ops.expand(state, 1), kept: share };
     });
     this.#step = loaded.compile(step(settings, Math.min(TOP, settings.outputs)));
   }
 
   /** Also gives, for each word of each post, the share of its state that the gates kept. */
   async start(batch: readonly Guided[]): Promise<{ decoder: Decoder; kept: Tensor }> {
-    const posts = batch.map(({ post }) => post);
-    const sources = posts.map(({ ids }) => ids);
-    const { memory, state, kept } = await this.#encode(encoderInputs(batch, longest(sources, LANES)));
+    const posts = batch.map((guided) => attended(this.settings, guided));
+    const { memory, state, kept } = await this.#encode(encoderInputs(this.settings, batch, LANES));
     return { decoder: new BisetDecoder(this.settings, this.#step, posts, memory, state), kept };
   }
 }

@@ -1,6 +1,7 @@
 /** Turns encoded posts, templates and headlines into BiSET's input tensors. */
 import { type Encoded, END, PAD, START, UNKNOWN } from '../text/vocabulary.js';
 import type { BisetBatch, BisetSettings, DecoderInput, EncoderInput } from './biset.js';
+import { joinsTemplate } from './interaction.js';
 import { EXCLUDED, filled, floats, ints, longest, masked, type Tensor } from './tensor.js';
 import { Trail, TRAIL_MARKS } from './trail.js';
 
@@ -22,16 +23,37 @@ function cuesOf({ post: { words }, template }: Guided): number[] {
   return bits(words, template.words).map((own, at) => own + 4 * ((at > 0 ? paired[at - 1] : 0) | (paired[at] ?? 0)));
 }
 
-export function encoderInputs(batch: readonly Guided[], length: number): Record<EncoderInput, Tensor> {
+/** The words that the decoder attends to: the post's, and in some settings the template's after them. */
+export function attended(settings: BisetSettings, { post, template }: Guided): Encoded {
+  if (!joinsTemplate(settings)) return post;
+  return { keys: [...post.keys, ...template.keys], ids: [...post.ids, ...template.ids], words: [...post.words, ...template.words] };
+}
+
+const lengthsOf = (rows: readonly number[][]): number[] => rows.map((row) => row.length);
+
+function paddingOf(rows: readonly number[][], length: number): Tensor<Float32Array> {
+  return masked([rows.length, 1, length], lengthsOf(rows), 0, EXCLUDED);
+}
+
+/** Lengths are padded to a multiple of `lanes`. */
+export function encoderInputs(settings: BisetSettings, batch: readonly Guided[], lanes = 1): Record<EncoderInput, Tensor> {
+  const posts = batch.length;
   const sources = batch.map(({ post }) => post.ids);
   const templates = batch.map(({ template }) => (template.ids.length > 0 ? template.ids : [PAD]));
-  const lengths = (rows: number[][]): Tensor => filled(ints(rows.length), [rows.map((row) => row.length)]);
+  const [source, template] = [longest(sources, lanes), longest(templates, lanes)];
+  const places = batch.map((guided, i) =>
+    attended(settings, guided).ids.map((_, at) => i * (source + template) + (at < sources[i].length ? at : source + at - sources[i].length)),
+  );
   return {
-    source: filled(ints(batch.length, length), sources),
-    cues: filled(ints(batch.length, length), batch.map(cuesOf)),
-    sourceLengths: lengths(sources),
-    template: filled(ints(batch.length, longest(templates)), templates),
-    templateLengths: lengths(templates),
+    source: filled(ints(posts, source), sources),
+    sourceLengths: filled(ints(posts), [lengthsOf(sources)]),
+    sourcePadding: paddingOf(sources, source),
+    template: filled(ints(posts, template), templates),
+    templateLengths: filled(ints(posts), [lengthsOf(templates)]),
+    templatePadding: paddingOf(templates, template),
+    cues: filled(ints(posts, source), settings.cues ? batch.map(cuesOf) : []),
+    places: filled(ints(posts, longest(places, lanes)), places),
+    padding: paddingOf(places, longest(places, lanes)),
   };
 }
 
@@ -41,9 +63,8 @@ export function decoderInputs(
   n: number,
   length: number,
 ): Record<Exclude<DecoderInput, 'previous'>, Tensor<Float32Array>> & { previous: Tensor } {
-  const lengths = posts.map(({ ids }) => ids.length);
   return {
-    padding: masked([posts.length, 1, length], lengths, 0, EXCLUDED),
+    padding: paddingOf(posts.map(({ ids }) => ids), length),
     previous: ints(posts.length, n),
     marks: floats(posts.length, n, TRAIL_MARKS, length),
     copied: floats(posts.length, n, length),
@@ -55,26 +76,28 @@ export function bisetBatch(
   settings: BisetSettings,
   batch: readonly (Guided & { headline: Encoded })[],
 ): Record<BisetBatch, Tensor> {
-  const posts = batch.map(({ post }) => post);
+  const posts = batch.map((guided) => attended(settings, guided));
   const length = longest(posts.map(({ ids }) => ids));
   const n = longest(batch.map(({ headline }) => headline.ids)) + 1;
   const words = batch.reduce((sum, { headline }) => sum + headline.ids.length + 1, 0);
   const decoder = decoderInputs(posts, n, length);
   const [steps, targets, writable, matches] = [ints(words), ints(words), floats(words), floats(words, length)];
   let next = 0;
-  batch.forEach(({ post, headline }, i) => {
+  batch.forEach(({ headline }, i) => {
+    const post = posts[i];
     let trail = Trail.start(post.words);
     decoder.previous.data.set([START, ...headline.ids], i * n);
     [...headline.words, END].forEach((word, at) => {
       trail.write(decoder.marks.data, decoder.copied.data, i * n + at, length);
       trail = trail.after(word);
-      post.words.forEach((other, position) => (matches.data[next * length + position] = Number(other === word)));
+      const copyable = trail.copied && word !== UNKNOWN;
+      if (copyable) post.words.forEach((other, position) => (matches.data[next * length + position] = Number(other === word)));
       const listed = word < settings.outputs;
       // A number that the post has must be copied, so that search can forbid writing numbers at no cost.
-      writable.data[next] = Number(!trail.copied || (listed && !headline.keys[at].includes('#')));
+      writable.data[next] = Number(!copyable || (listed && !headline.keys[at].includes('#')));
       targets.data[next] = listed ? word : UNKNOWN;
       steps.data[next++] = i * n + at;
     });
   });
-  return { ...encoderInputs(batch, length), ...decoder, steps, targets, writable, matches };
+  return { ...encoderInputs(settings, batch), ...decoder, steps, targets, writable, matches };
 }

@@ -1,13 +1,14 @@
 /** BiSET (Wang, Quan and Wang, 2019, section 2.4), with a pointer-generator copy head. */
 import { z } from 'zod';
 import { InitialWeights } from './initial.js';
+import { initialInteraction, interact, interactionSettings, type Reading } from './interaction.js';
 import { type Loss, lstmCell, type Ops, type Program } from './ops.js';
 import type { Random } from './random.js';
 import type { Weights } from './tensor.js';
 import { TRAIL_MARKS } from './trail.js';
 
-export const bisetSettings = z.object({
-  width: z.int().positive().multipleOf(2),
+export const bisetSettings = interactionSettings.extend({
+  width: z.int().positive().multipleOf(4),
   layers: z.int().positive(),
   /** How many of the vocabulary's first words can be written without being copied. */
   outputs: z.int().positive(),
@@ -20,8 +21,8 @@ export type BisetSettings = z.infer<typeof bisetSettings>;
 
 export const CUE_KINDS = 16;
 
-/** source and cues [posts, source]; template [posts, template]; the lengths [posts]. */
-export type EncoderInput = 'source' | 'cues' | 'sourceLengths' | 'template' | 'templateLengths';
+/** For the source and the template: ids [posts, length], their lengths [posts], and padding [posts, 1, length]. */
+export type EncoderInput = `${'source' | 'template'}${'' | 'Lengths' | 'Padding'}` | 'cues' | 'places' | 'padding';
 
 const layersOf = (settings: BisetSettings): number[] => Array.from({ length: settings.layers }, (_, layer) => layer);
 
@@ -30,32 +31,28 @@ function embed<T>(ops: Ops<T>, settings: BisetSettings, ids: T): T {
   return ops.dropout(embedded, settings.dropout);
 }
 
-function read<T>(ops: Ops<T>, settings: BisetSettings, embedded: T, lengths: T): [states: T, last: T] {
-  let [states, last] = ops.biLstm(embedded, lengths, 'encoder.0');
+function read<T>(ops: Ops<T>, settings: BisetSettings, embedded: T, lengths: T, padding: T): Reading<T> {
+  let [states, summary] = ops.biLstm(embedded, lengths, 'encoder.0');
   for (const layer of layersOf(settings).slice(1)) {
-    [states, last] = ops.biLstm(ops.dropout(states, settings.dropout), lengths, `encoder.${layer}`);
+    [states, summary] = ops.biLstm(ops.dropout(states, settings.dropout), lengths, `encoder.${layer}`);
   }
-  return [states, last];
+  return { states, summary, padding };
 }
 
-/** The selective encoding: memory and kept [posts, source, width], and the article's summary [posts, width]. */
+/** The memory that the decoder attends to, the article's summary [posts, width], and what the gates kept, if any. */
 export function encode<T>(
   ops: Ops<T>,
   settings: BisetSettings,
   inputs: Record<EncoderInput, T>,
-): Record<'memory' | 'kept' | 'article', T> {
+): { memory: T; article: T; kept?: T } {
   let embedded = embed(ops, settings, inputs.source);
   if (settings.cues) embedded = ops.add(embedded, ops.rows(ops.weight('cues.weight'), inputs.cues));
-  const [states, article] = read(ops, settings, embedded, inputs.sourceLengths);
-  const [, template] = read(ops, settings, embed(ops, settings, inputs.template), inputs.templateLengths);
-  // Eq. 11, T2A gate: [posts, source, width]
-  const gate = ops.sigmoid(ops.add(ops.dense(states, 'gate.source'), ops.expand(ops.dense(template, 'gate.template'), 1)));
-  // Eq. 13, A2T gate: [posts, 1, 1]
-  const agreement = ops.expand(ops.sum(ops.mul(ops.dense(article, 'confidence'), template)), 1);
-  const confidence = ops.expand(ops.sigmoid(ops.add(agreement, ops.weight('confidence.offset'))), 1);
-  // Eq. 12 and 14: d·(h ⊗ g) + (1 − d)·h
-  const kept = ops.add(ops.mul(gate, confidence), ops.sub(1, confidence));
-  return { memory: ops.dropout(ops.mul(states, kept), settings.dropout), kept, article };
+  const post = read(ops, settings, embedded, inputs.sourceLengths, inputs.sourcePadding);
+  const guide = embed(ops, settings, inputs.template);
+  const template = read(ops, settings, guide, inputs.templateLengths, inputs.templatePadding);
+  // Eq. 11 to 14
+  const { memory, kept } = interact(ops, settings, post, template, inputs);
+  return { memory: ops.dropout(memory, settings.dropout), article: post.summary, kept };
 }
 
 /**
@@ -159,8 +156,8 @@ export function initialBiset(settings: BisetSettings, vocabularySize: number, ra
     initial.lstm(`encoder.${layer}.backward`, width, width / 2);
     initial.lstm(`decoder.${layer}`, copy && layer === 0 ? 2 * width : width, width);
   }
-  for (const name of ['gate.source', 'gate.template', 'confidence', 'attention']) initial.dense(name, width, width);
-  initial.normal('confidence.offset', [1], 0);
+  initialInteraction(initial, settings);
+  initial.dense('attention', width, width);
   initial.dense('mix', 2 * width, width);
   if (copy) {
     initial.dense('trail', width, TRAIL_MARKS).bias.set([0.5, -0.5, 0.25, 0.25]);

@@ -12,6 +12,8 @@ export const rerankSettings = z.object({
   /** Extra embeddings that unknown words are hashed into, so that a rare name matches itself and little else. */
   buckets: z.int().positive(),
   dropout: z.number(),
+  /** Eq. 4's three choices. */
+  similarity: z.enum(['euclidean', 'dot', 'bilinear']).default('euclidean'),
 });
 export type RerankSettings = z.infer<typeof rerankSettings>;
 
@@ -36,14 +38,21 @@ export interface Comparison<T> {
   templateMask: T;
 }
 
+/** Eq. 3 to 6: each template word's similarity to the post's nearest word, [posts, candidates·length]. */
+function salience<T>(ops: Ops<T>, { similarity }: RerankSettings, { source, padding, templates }: Comparison<T>): T {
+  const nearest = (words: T, offsets: T): T => ops.max(ops.add(ops.matMul(templates, words, true), offsets));
+  // Products are floored at 0, like padding, so that the amount of padding cannot change what is pooled.
+  if (similarity === 'dot') return ops.relu(nearest(source, padding));
+  if (similarity === 'bilinear') return ops.relu(nearest(ops.dense(source, 'bilinear'), padding));
+  // exp(−‖s − t‖²) is largest where s·t − ‖s‖²/2 is, so the maximum can come first.
+  const squares = (x: T): T => ops.sum(ops.mul(x, x));
+  const offsets = ops.add(padding, ops.expand(ops.mul(squares(source), -0.5), 1));
+  return ops.exp(ops.sub(ops.mul(nearest(source, offsets), 2), squares(templates)));
+}
+
 /** Each candidate's score, from 0 to 1: [posts, candidates]. */
 export function score<T>(ops: Ops<T>, settings: RerankSettings, comparison: Comparison<T>): T {
-  const { source, padding, templates, templateMask } = comparison;
-  const squares = (x: T): T => ops.sum(ops.mul(x, x));
-  // Eq. 3 to 6. exp(−‖s − t‖²) is largest where s·t − ‖s‖²/2 is, so the maximum comes first: [posts, candidates·length]
-  const offsets = ops.add(padding, ops.expand(ops.mul(squares(source), -0.5), 1));
-  const nearest = ops.max(ops.add(ops.matMul(templates, source, true), offsets));
-  const similarity = ops.exp(ops.sub(ops.mul(nearest, 2), squares(templates)));
+  const [similarity, { templateMask }] = [salience(ops, settings, comparison), comparison];
   // Eq. 7, k-max pooling: [posts, candidates, pooled]
   const [salient] = ops.topK(ops.mul(ops.shapedLike(similarity, templateMask), templateMask), settings.pooled);
   // Eq. 8 and 9
@@ -75,6 +84,10 @@ export function initialRerank(settings: RerankSettings, vocabularySize: number, 
   const initial = new InitialWeights(random);
   initial.normal('embedding.weight', [vocabularySize + buckets, width], Math.sqrt(1.28 / width));
   initial.dense('convolution', 3 * width, 2 * width, 0.1);
+  if (settings.similarity === 'bilinear') {
+    const { weight } = initial.dense('bilinear', width, width, 0);
+    for (let i = 0; i < width; i++) weight[i * width + i] = 1;
+  }
   const layers = [initial.dense('hidden', pooled, pooled), initial.dense('score', pooled, 1)];
   for (const { weight } of layers) weight.set(weight.map(Math.abs));
   layers[1].bias.fill(-3);

@@ -1,37 +1,13 @@
 /** Fast Rerank in use. Templates recur from post to post, so their encodings are kept. */
 import { LRUCache } from 'lru-cache';
-import { shapeOf } from '../text/tokens.js';
-import { UNKNOWN, type Vocabulary } from '../text/vocabulary.js';
 import { inBatches } from './batches.js';
 import { encode, type RerankSettings, score } from './fast-rerank.js';
 import type { Compiled, Loaded } from './ops.js';
-import { EXCLUDED, filled, ints, LANES, longest, masked, type Tensor } from './tensor.js';
+import { sequences, sourceInputs } from './rerank-inputs.js';
+import { longest, masked } from './tensor.js';
 
-const CACHE_BYTES = 256 * 2 ** 20;
+const CACHE_BYTES = 512 * 2 ** 20;
 const BATCH_TOKENS = 512;
-
-/** The reranker's id for each key: the vocabulary's, or a bucket chosen by FNV-1a. */
-export function rerankIds(keys: readonly string[], vocabulary: Vocabulary, settings: RerankSettings): number[] {
-  return keys.map((key) => {
-    const id = vocabulary.idOf(key);
-    if (id !== UNKNOWN) return id;
-    let hash = 0x811c9dc5;
-    for (const character of shapeOf(key)) hash = Math.imul(hash ^ character.codePointAt(0)!, 0x01000193);
-    return vocabulary.size + ((hash >>> 0) % settings.buckets);
-  });
-}
-
-const lengthsOf = (rows: readonly number[][]): number[] => rows.map((row) => row.length);
-
-export function sequences(rows: readonly number[][], length: number): Record<'ids' | 'mask', Tensor> {
-  return { ids: filled(ints(rows.length, length), rows), mask: masked([rows.length, length, 1], lengthsOf(rows)) };
-}
-
-export function sourceInputs(sources: readonly number[][]): Record<'sourceIds' | 'sourceMask' | 'padding', Tensor> {
-  const length = longest(sources, LANES);
-  const { ids, mask } = sequences(sources, length);
-  return { sourceIds: ids, sourceMask: mask, padding: masked([sources.length, 1, length], lengthsOf(sources), 0, EXCLUDED) };
-}
 
 export interface Contest {
   source: number[];

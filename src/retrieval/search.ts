@@ -136,10 +136,10 @@ export class TemplateSearch {
   }
 
   /** Whether the index holds this very text, or a near copy of it under the same headline. */
-  holds(text: string, headline: string): 'same text' | 'near copy' | undefined {
+  holds(text: string, headline: string): 'sameText' | 'nearCopy' | undefined {
     const copies = this.search(termsOf(text), RESCORED, (_, likeness) => likeness >= NEAR_COPY);
     const [textPrint, headlinePrint] = [fingerprintOf(text), fingerprintOf(headline)];
-    if (copies.some(({ pair }) => this.pairs.fingerprints.values[pair] === textPrint)) return 'same text';
-    return copies.some((hit) => fingerprintOf(hit.headline) === headlinePrint) ? 'near copy' : undefined;
+    if (copies.some(({ pair }) => this.pairs.fingerprints.values[pair] === textPrint)) return 'sameText';
+    return copies.some((hit) => fingerprintOf(hit.headline) === headlinePrint) ? 'nearCopy' : undefined;
   }
 }

@@ -1,10 +1,11 @@
 /** The `generate` stage: BiSET writes each post's headline, guided by its template. */
 import type { Bundle } from '../models/bundle.js';
 import type { Engine } from '../models/ops.js';
-import { byLanguage } from './by-language.js';
+import { tokenOffsets } from '../text/tokens.js';
+import { byLanguage, type Tokenised } from './by-language.js';
 import type { Pipeline } from './pipeline.js';
 import type { ByLanguage } from './routes.js';
-import type { Stage } from './stage.js';
+import type { Draft, Stage } from './stage.js';
 import { Writer } from './writer.js';
 
 export async function generateStage(pipeline: Pipeline, bundles: ByLanguage<Bundle>, engine: Engine): Promise<Stage> {
@@ -19,16 +20,23 @@ export async function generateStage(pipeline: Pipeline, bundles: ByLanguage<Bund
   }
   return {
     name: 'generate',
-    process: (batch) =>
-      byLanguage(batch, writers, async (writer, drafts) => {
-        // In a pipeline with no `rerank`, the top hit is the template.
-        const guided = drafts.map(({ candidates, ...draft }) => ({
-          ...draft,
-          template: draft.template ?? candidates?.[0],
-          ...(draft.explain && { candidates }),
-        }));
-        const written = await writer.write(guided);
-        return guided.map((draft, i) => ({ ...draft, written: written[i] }));
-      }),
+    async process(batch) {
+      const outcomes = await byLanguage(batch, writers, write);
+      for (const outcome of outcomes) {
+        if (outcome.status === 'passed') outcome.tokens = tokenOffsets(outcome.draft.written!.headline).length / 2;
+      }
+      return outcomes;
+    },
   };
+}
+
+async function write(writer: Writer, drafts: Tokenised[]): Promise<Draft[]> {
+  // In a pipeline with no `rerank`, the top hit is the template.
+  const guided = drafts.map(({ candidates, ...draft }) => ({
+    ...draft,
+    template: draft.template ?? candidates?.[0],
+    ...(draft.explain && { candidates }),
+  }));
+  const written = await writer.write(guided);
+  return guided.map((draft, i) => ({ ...draft, written: written[i] }));
 }

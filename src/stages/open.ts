@@ -2,13 +2,15 @@
 import { openEngine } from '../engines/open.js';
 import { HeadwaterError } from '../errors.js';
 import { log } from '../log.js';
+import type { Bundle } from '../models/bundle.js';
 import type { Engine } from '../models/ops.js';
+import type { TemplateSearch } from '../retrieval/search.js';
 import { filterStage } from './filter.js';
 import { generateStage } from './generate.js';
-import { readPipeline } from './pipeline.js';
+import { type Pipeline, readPipeline } from './pipeline.js';
 import { rerankStage } from './rerank.js';
 import { retrieveStage } from './retrieve.js';
-import { openBundles, openTemplates } from './routes.js';
+import { type ByLanguage, openBundles, openTemplates } from './routes.js';
 import type { Stage, StageName, StageOptions } from './stage.js';
 import { vocabularyStage } from './vocabulary.js';
 
@@ -18,7 +20,21 @@ export async function openStages(options: StageOptions = {}, names?: readonly St
   const absent = names?.find((name) => !pipeline.stages.includes(name));
   if (absent) throw new HeadwaterError('bad-option', `the ${pipeline.name} pipeline has no ${absent} stage`);
   const bundles = await openBundles(pipeline, options);
+  return loadStages({ pipeline, bundles, templates: () => openTemplates(pipeline, options, bundles) }, options, names);
+}
 
+export interface Parts {
+  pipeline: Pipeline;
+  bundles: ByLanguage<Bundle>;
+  templates(): Promise<ByLanguage<TemplateSearch>>;
+}
+
+/** The same, for a caller that has a use of its own for the parts. */
+export async function loadStages(
+  { pipeline, bundles, templates }: Parts,
+  options: Pick<StageOptions, 'engine' | 'threads'>,
+  names?: readonly StageName[],
+): Promise<Stage[]> {
   let engine: Engine | undefined;
   async function withModel(open: (engine: Engine) => Promise<Stage>): Promise<Stage> {
     if (!engine) {
@@ -39,7 +55,7 @@ export async function openStages(options: StageOptions = {}, names?: readonly St
   const openers: Record<StageName, () => Promise<Stage> | Stage> = {
     filter: () => filterStage(pipeline.filter),
     vocabulary: () => vocabularyStage(pipeline, bundles),
-    retrieve: async () => retrieveStage(pipeline.retrieve, await openTemplates(pipeline, options, bundles)),
+    retrieve: async () => retrieveStage(pipeline.retrieve, await templates()),
     rerank: () => withModel((chosen) => rerankStage(bundles, chosen)),
     generate: () => withModel((chosen) => generateStage(pipeline, bundles, chosen)),
   };

@@ -1,7 +1,6 @@
 /** The `retrieve` stage: candidate templates from the index and from approved pairs. A post with none goes on. */
 import { ApprovedPairs } from '../retrieval/approved.js';
-import type { Pairs } from '../retrieval/pairs.js';
-import { TemplateSearch } from '../retrieval/search.js';
+import type { TemplateSearch } from '../retrieval/search.js';
 import { clean } from '../text/clean.js';
 import { languageOf } from '../text/language.js';
 import { termsOf } from '../text/terms.js';
@@ -16,12 +15,12 @@ interface Shelf {
   approved: ApprovedPairs;
 }
 
-export function retrieveStage({ candidates: count }: Pipeline['retrieve'], templates: ByLanguage<Pairs>): Stage {
+export function retrieveStage(
+  { candidates: count }: Pipeline['retrieve'],
+  templates: ByLanguage<TemplateSearch>,
+): Stage {
   const shelves: ByLanguage<Shelf> = new Map();
-  for (const [language, pairs] of templates) {
-    const corpus = new TemplateSearch(pairs);
-    shelves.set(language, { corpus, approved: new ApprovedPairs(corpus) });
-  }
+  for (const [language, corpus] of templates) shelves.set(language, { corpus, approved: new ApprovedPairs(corpus) });
 
   function candidatesFor(text: string, { corpus, approved }: Shelf): Template[] {
     const terms = termsOf(text);

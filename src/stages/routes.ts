@@ -3,6 +3,7 @@ import { statSync } from 'node:fs';
 import { HeadwaterError } from '../errors.js';
 import { type Bundle, openBundle } from '../models/bundle.js';
 import { Pairs } from '../retrieval/pairs.js';
+import { TemplateSearch } from '../retrieval/search.js';
 import { type Language, LANGUAGES } from '../text/language.js';
 import { PairReader } from './pairs.js';
 import type { Pipeline } from './pipeline.js';
@@ -48,7 +49,7 @@ export async function openTemplates(
   pipeline: Pipeline,
   { templates = [], summaries }: StageOptions,
   bundles: ByLanguage<Bundle>,
-): Promise<ByLanguage<Pairs>> {
+): Promise<ByLanguage<TemplateSearch>> {
   const load = (path: string, second?: string): Promise<Pairs> =>
     statSync(path, { throwIfNoEntry: false })?.isDirectory()
       ? Pairs.load(path)
@@ -58,5 +59,5 @@ export async function openTemplates(
     const path = pipeline.languages[language]?.templates ?? bundle.templates;
     if (!found.has(language)) found.set(language, checked(await load(path), language, path));
   }
-  return found;
+  return new Map(Array.from(found, ([language, pairs]) => [language, new TemplateSearch(pairs)]));
 }

@@ -55,9 +55,13 @@ export interface Written {
   gate?: { word: string; kept: number }[];
 }
 
-/** `filtered` is a decision and counts as success. `rejected` means that the record itself is at fault. */
+/**
+ * `filtered` is a decision and counts as success. `rejected` means that the record itself is at fault.
+ * `generate` also says how many tokens it wrote.
+ */
 export type Outcome =
-  { status: 'passed'; draft: Draft } | { status: 'filtered' | 'rejected'; reason: string; language?: Language };
+  | { status: 'passed'; draft: Draft; tokens?: number }
+  | { status: 'filtered' | 'rejected'; reason: string; language?: Language };
 
 export interface Stage {
   readonly name: StageName;

@@ -6,14 +6,19 @@ import type { Guided } from '../models/biset-inputs.js';
 import type { Bundle } from '../models/bundle.js';
 import type { Loaded } from '../models/ops.js';
 import { Trail } from '../models/trail.js';
-import { basicRule } from '../text/rules.js';
+import { faithfulRule } from '../text/faithful.js';
+import { fluentRule, lengthRule, numberRule, type Rule } from '../text/rules.js';
 import { toTraditional } from '../text/script.js';
 import { maskedText, type Placed, readableText, type Source, surfaceAt } from '../text/surface.js';
-import { tokenKeys } from '../text/tokens.js';
+import { BLANK, tokenKeys } from '../text/tokens.js';
 import type { Pipeline } from './pipeline.js';
 import type { Draft, Template, Written } from './stage.js';
 
 const BATCH_TOKENS = 2048;
+/** In characters, unless the pipeline says otherwise. */
+const READABLE_LENGTH = { zh: 32, en: 100 };
+/** The tokens in a fallback headline. */
+const LEAD = { zh: 20, en: 10 };
 
 export type Request = Pick<Draft, 'text' | 'traditional' | 'explain' | 'alternatives'> & {
   offsets: number[];
@@ -30,6 +35,7 @@ const rounded = (value: number): number => Math.round(value * 1000) / 1000;
 export class Writer {
   readonly #biset: Biset;
   readonly #masked: boolean;
+  readonly #maxLength: number;
 
   constructor(
     private readonly model: Pick<Bundle, 'id' | 'language' | 'vocabulary' | 'limits' | 'generator'>,
@@ -38,6 +44,7 @@ export class Writer {
   ) {
     this.#biset = new Biset(model.generator, loaded);
     this.#masked = style.form === 'corpus' && model.language === 'en';
+    this.#maxLength = style.maxLength ?? (style.form === 'readable' ? READABLE_LENGTH[model.language] : Infinity);
   }
 
   write(requests: readonly Request[]): Promise<Written[]> {
@@ -59,15 +66,35 @@ export class Writer {
     );
   }
 
+  #rules({ post, source }: Task): Rule[] {
+    const { vocabulary } = this.model;
+    const rules = [fluentRule(post, vocabulary)];
+    if (!this.#masked) rules.push(numberRule(post, vocabulary));
+    if (this.style.form === 'readable') rules.push(faithfulRule(source, post, vocabulary));
+    if (this.#maxLength < Infinity) rules.push(lengthRule(post, vocabulary, this.#maxLength));
+    return rules;
+  }
+
+  /** The post's opening words, as many as a headline has room for. */
+  #lead(task: Task): string {
+    const { language, limits } = this.model;
+    const words = task.post.words.filter((_, at) => this.#masked || task.post.keys[at] !== BLANK);
+    for (let count = Math.min(LEAD[language], limits.headline, words.length); count > 1; count--) {
+      const lead = this.#spell(task, words.slice(0, count));
+      if (lead.length <= this.#maxLength) return lead.replace(/[\s,:;.，：；、。]+$/, '') || lead;
+    }
+    return [...this.#spell(task, words.slice(0, 1))].slice(0, this.#maxLength).join('');
+  }
+
   async #writeBatch(batch: Task[]): Promise<Written[]> {
-    const { vocabulary, limits, generator } = this.model;
-    const rules = batch.map(({ post }) => basicRule(post, vocabulary, this.#masked));
+    const { limits, generator } = this.model;
+    const rules = batch.map((task) => this.#rules(task));
     const { decoder, kept } = await this.#biset.start(batch);
     const found = await beamSearch(decoder, batch.length, {
       width: this.style.beam,
       maxLength: limits.headline,
       lengthPenalty: generator.lengthPenalty,
-      allows: (post, words, next) => rules[post](words, next),
+      allows: (post, words, next) => rules[post].every((rule) => rule(words, next)),
     });
     return batch.map((task, i) => {
       const written = this.#written(task, found[i]);
@@ -81,7 +108,7 @@ export class Writer {
   }
 
   #written(task: Task, [best, ...others]: Finished[]): Written {
-    const headline = this.#spell(task, best?.words ?? task.post.words.slice(0, 8));
+    const headline = best ? this.#spell(task, best.words) : this.#lead(task);
     const written = { headline, model: this.model.id, confidence: rounded(best?.confidence ?? 0), fallback: !best };
     if (!task.request.alternatives) return written;
     const alternatives = others

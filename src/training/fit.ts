@@ -98,6 +98,7 @@ export async function fit<In extends string>(
       if (job.signal?.aborted || Date.now() - saved > CHECKPOINT_MS) {
         await saveCheckpoint(file, state);
         saved = Date.now();
+        if (job.signal?.aborted) log.info({ model: name, step: state.step }, 'stopped; repeat the command to resume');
         job.signal?.throwIfAborted();
       }
     }

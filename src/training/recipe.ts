@@ -35,6 +35,8 @@ const recipe = z.strictObject({
 });
 export type Recipe = z.infer<typeof recipe>;
 
+const SELECTIVE = { interaction: 'selective', t2a: true, a2t: true, copyTemplate: false } as const;
+
 function starter(language: Language): Recipe {
   const zh = language === 'zh';
   const adamW = { batch: 64, drops: null, l2: 0, clipNorm: 1, clipValue: null };
@@ -48,6 +50,7 @@ function starter(language: Language): Recipe {
       pooled: zh ? 16 : 10,
       buckets: 2048,
       dropout: 0,
+      similarity: 'euclidean',
       sampled: 10,
       ...adamW,
       passes: zh ? 3 : 2,
@@ -55,6 +58,7 @@ function starter(language: Language): Recipe {
       decay: 0,
     },
     generator: {
+      ...SELECTIVE,
       width: 256,
       layers: 1,
       outputs: zh ? 2500 : 4000,
@@ -83,6 +87,7 @@ function paper(language: Language): Recipe {
       pooled: 10,
       buckets: 2048,
       dropout: 0.1,
+      similarity: 'euclidean',
       sampled: 30,
       ...adam,
       passes: 1,
@@ -90,6 +95,7 @@ function paper(language: Language): Recipe {
       l2: 3e-6,
     },
     generator: {
+      ...SELECTIVE,
       width: 500,
       layers: 2,
       outputs: 50_000,

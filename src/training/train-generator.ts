@@ -1,5 +1,5 @@
 /** Trains BiSET on reranked templates, then chooses its length penalty on the validation pairs. */
-import { type BisetSettings, bisetLoss, initialBiset } from '../models/biset.js';
+import { bisetLoss, bisetSettings, initialBiset } from '../models/biset.js';
 import { bisetBatch } from '../models/biset-inputs.js';
 import type { BundleFacts } from '../models/bundle.js';
 import type { Loaded } from '../models/ops.js';
@@ -22,9 +22,9 @@ export async function trainGenerator(
 ): Promise<{ weights: Weights; facts: BundleFacts['generator']; scores: Rouge }> {
   const { examples, recipe } = job;
   const { vocabulary, language, training } = examples;
-  const { width, layers, copy, cues, dropout, wordDropout, templateDropout } = recipe.generator;
+  const { wordDropout, templateDropout } = recipe.generator;
   const outputs = Math.min(recipe.generator.outputs, vocabulary.size);
-  const settings: BisetSettings = { width, layers, outputs, copy, cues, dropout };
+  const settings = bisetSettings.parse({ ...recipe.generator, outputs });
   const headlineOf = (pair: number | undefined): string => (pair === undefined ? '' : examples.pairs.headlineOf(pair));
   const factsWith = (lengthPenalty: number): BundleFacts['generator'] => ({
     architecture: 'biset',

@@ -2,14 +2,12 @@
 import { initialRerank, type RerankBatch, rerankLoss } from '../models/fast-rerank.js';
 import type { Loaded } from '../models/ops.js';
 import type { Random } from '../models/random.js';
-import { Reranker, rerankIds, sequences, sourceInputs } from '../models/reranker.js';
-import { filled, floats, ints, longest, masked, type Tensor, type Weights } from '../models/tensor.js';
+import { rerankBatch, rerankIds } from '../models/rerank-inputs.js';
+import { Reranker } from '../models/reranker.js';
+import type { Tensor, Weights } from '../models/tensor.js';
 import { mean, overlap, rougeUnits } from '../text/rouge.js';
 import { fit, type Job, withLoaded } from './fit.js';
 import { PairLists } from './pair-lists.js';
-
-/** A candidate whose ROUGE-1 is this much higher is wanted e times as often. */
-const TEMPERATURE = 0.08;
 
 export async function trainReranker(
   job: Job,
@@ -24,40 +22,20 @@ export async function trainReranker(
   const unitsOf = (pair: number): string[] => rougeUnits(headlineOf(pair), examples.language);
 
   function batch(pairs: number[], random: Random): { inputs: Record<RerankBatch, Tensor>; terms: number } {
-    const { sampled, pooled } = settings;
-    const shown = pairs.map((pair) => {
-      const own = random.shuffle(candidates.of(pair));
-      return Array.from(
-        { length: sampled },
-        (_, i) => own[i] ?? examples.training[random.below(examples.training.length)],
+    const { training } = examples;
+    const contests = pairs.map((pair) => {
+      const [own, reference] = [random.shuffle(candidates.of(pair)), unitsOf(pair)];
+      const shown = Array.from(
+        { length: settings.sampled },
+        (_, i) => own[i] ?? training[random.below(training.length)],
       );
+      return {
+        source: sourceOf(pair),
+        templates: shown.map((other) => idsOf(headlineOf(other))),
+        wanted: shown.map((other) => overlap(unitsOf(other), reference) / 100),
+      };
     });
-    const wanted = shown.map((others, i) => {
-      const reference = unitsOf(pairs[i]);
-      return others.map((other) => overlap(unitsOf(other), reference) / 100);
-    });
-    const shares = wanted.map((row) => {
-      const odds = row.map((value) => Math.exp(value / TEMPERATURE));
-      return odds.map((value) => value / mean(odds));
-    });
-    const templates = shown.flat().map((other) => idsOf(headlineOf(other)));
-    const length = Math.max(pooled, longest(templates));
-    const { ids, mask } = sequences(templates, length);
-    const places = ints(pairs.length, sampled * length);
-    places.data.forEach((_, i) => (places.data[i] = i));
-    const inputs = {
-      ...sourceInputs(pairs.map(sourceOf)),
-      templateIds: ids,
-      wordMask: mask,
-      places,
-      templateMask: masked(
-        [pairs.length, sampled, length],
-        templates.map((row) => row.length),
-      ),
-      wanted: filled(floats(pairs.length, sampled), wanted),
-      shares: filled(floats(pairs.length, sampled), shares),
-    };
-    return { inputs, terms: pairs.length * sampled };
+    return { inputs: rerankBatch(settings, contests), terms: pairs.length * settings.sampled };
   }
 
   /** Each pair's best candidate, in a list that is empty if it has none. */

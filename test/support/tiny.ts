@@ -3,7 +3,7 @@ import { mkdtempSync, rmSync } from 'node:fs';
 import { readFile, writeFile } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { initialBiset } from '../../dist/models/biset.js';
+import { bisetSettings, initialBiset } from '../../dist/models/biset.js';
 import { writeBundle } from '../../dist/models/bundle.js';
 import { initialRerank } from '../../dist/models/fast-rerank.js';
 import { Random } from '../../dist/models/random.js';
@@ -47,7 +47,7 @@ export async function tinyBundle(path, language) {
   };
   const weights = {
     reranker: initialRerank(reranker, vocabulary.size, new Random(1)),
-    generator: initialBiset(generator, vocabulary.size, new Random(1)),
+    generator: initialBiset(bisetSettings.parse(generator), vocabulary.size, new Random(1)),
   };
   weights.generator['embedding.bias'].data[3] = 3;
   const facts = { name: `tiny-${language}`, language, limits: { post: 48, headline: 6 }, reranker, generator };

@@ -8,24 +8,14 @@ import { withReadOptions } from '../read-options.js';
 import { withEngineEnvironment } from '../relaunch.js';
 import { trainingProgress } from '../training-progress.js';
 
-async function run(files: string[], flags: TrainOptions): Promise<void> {
+async function run(files: string[], flags: TrainOptions, signal: AbortSignal): Promise<void> {
   const { train } = await import('../../training/train.js');
-  const stopping = new AbortController();
-  for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stopping.abort());
   const progress = trainingProgress();
-  try {
-    const { scores, rejected } = await train(files, {
-      ...flags,
-      progress: progress.report,
-      signal: stopping.signal,
-    }).finally(progress.stop);
-    console.error(`Wrote ${flags.output}. ROUGE-1 / 2 / L on the validation pairs: ${formatRouge(scores)}`);
-    if (rejected > 0) process.exitCode = 2;
-  } catch (error) {
-    if (error !== stopping.signal.reason) throw error;
-    console.error('Stopped. Repeat the command to resume.');
-    process.exitCode = 130;
-  }
+  const { scores, rejected } = await train(files, { ...flags, progress: progress.report, signal }).finally(
+    progress.stop,
+  );
+  console.error(`Wrote ${flags.output}. ROUGE-1 / 2 / L on the validation pairs: ${formatRouge(scores)}`);
+  if (rejected > 0) process.exitCode = 2;
 }
 
 export function register(program: Command): void {
@@ -42,6 +32,8 @@ export function register(program: Command): void {
     .option('--threads <count>', 'threads for the tensorflow engine', positiveInteger, availableParallelism());
   withExample(withReadOptions(command), 'headwater train pairs.jsonl --output my-model').action(
     (files: string[], flags: TrainOptions & { threads: number }) =>
-      withEngineEnvironment(flags.engine === 'wasm' ? 'wasm' : 'tensorflow', flags.threads, () => run(files, flags)),
+      withEngineEnvironment(flags.engine === 'wasm' ? 'wasm' : 'tensorflow', flags.threads, (stop) =>
+        run(files, flags, stop),
+      ),
   );
 }

@@ -1,0 +1,19 @@
+// npm run bench -- NAME [CASE…] [--json]. A ratio above 1 means that Headwater is faster than the peer.
+import { readdirSync } from 'node:fs';
+import { parseArgs } from 'node:util';
+
+const { values, positionals } = parseArgs({ options: { json: { type: 'boolean' } }, allowPositionals: true });
+const [name, ...cases] = positionals;
+const names = readdirSync(new URL('.', import.meta.url))
+  .filter((file) => file.endsWith('.ts') && file !== 'main.ts')
+  .map((file) => file.slice(0, -3));
+if (!names.includes(name)) {
+  console.error(`usage: npm run bench -- ${names.join('|')} [CASE…] [--json]`);
+  process.exit(1);
+}
+
+const { default: bench } = await import(`./${name}.ts`);
+const round = (_: string, value: unknown) => (typeof value === 'number' ? Number(value.toPrecision(4)) : value);
+const lines: string[] = (await bench(cases)).map((row: object) => JSON.stringify(row, round));
+if (values.json) for (const line of lines) console.log(line);
+else if (lines.length > 0) console.table(lines.map((line) => JSON.parse(line)));

@@ -1,0 +1,58 @@
+/** `headwater doctor` */
+import { spawnSync } from 'node:child_process';
+import { availableParallelism, totalmem } from 'node:os';
+import type { Command } from 'commander';
+import { engineEnvironment } from '../../engines/environment.js';
+import { ENGINE_NAMES } from '../../engines/open.js';
+import { messageOf } from '../../errors.js';
+import { withExample } from '../options.js';
+
+/** Evaluates an expression in a process of its own, since a broken native library can take a process down. */
+function probe(module: string, expression: string, engine?: string): string {
+  const script = `const module = await import(${JSON.stringify(new URL(module, import.meta.url))});
+    try { console.log(${expression}); } catch (error) { console.log(error.message); process.exitCode = 1; }`;
+  const options = { env: engineEnvironment(engine), encoding: 'utf8', timeout: 60_000 } as const;
+  const { status, signal, stdout } = spawnSync(process.execPath, ['--input-type=module', '--eval', script], options);
+  if (status !== 0) throw new Error(stdout.trim() || `the check ended with ${signal ?? status}`);
+  return stdout.trim();
+}
+
+async function bundles(): Promise<string> {
+  const [{ readPipeline }, { openBundles }] = await Promise.all([
+    import('../../stages/pipeline.js'),
+    import('../../stages/routes.js'),
+  ]);
+  const found = [...(await openBundles(await readPipeline(), {})).values()];
+  await Promise.all(found.flatMap((bundle) => [bundle.weights('reranker'), bundle.weights('generator')]));
+  return found.map(({ id }) => id).join(', ');
+}
+
+async function run(): Promise<void> {
+  console.log(
+    `Node ${process.versions.node}, ${availableParallelism()} cores, ${Math.round(totalmem() / 2 ** 30)} GiB\n`,
+  );
+  const check = async (name: string, attempt: () => string | Promise<string>): Promise<boolean> => {
+    try {
+      console.log(`ok       ${name.padEnd(19)}${await attempt()}`);
+      return true;
+    } catch (error) {
+      console.log(`missing  ${name.padEnd(19)}${messageOf(error)}`);
+      return false;
+    }
+  };
+  let engines = 0;
+  for (const name of ENGINE_NAMES) {
+    const device = `'on the ' + (await module.openEngine('${name}')).device.toUpperCase()`;
+    engines += Number(await check(`${name} engine`, () => probe('../../engines/open.js', device, name)));
+  }
+  const models = await check('starter models', bundles);
+  await check('Kafka client', () =>
+    probe('../../runtime/kafka/clients.js', `'librdkafka ' + (await module.loadRdkafka()).librdkafkaVersion`),
+  );
+  if (engines === 0 || !models) process.exitCode = 1;
+}
+
+export function register(program: Command): void {
+  const command = program.command('doctor').description('show what this machine can run, and what is missing');
+  withExample(command, 'headwater doctor').action(run);
+}

@@ -1,0 +1,95 @@
+/** Scores a pipeline on a test corpus, after removing the pairs that its template index would give away. */
+import { setImmediate } from 'node:timers/promises';
+import type { ReadOptions } from '../corpus/options.js';
+import { HeadwaterError } from '../errors.js';
+import { loadStages } from '../stages/open.js';
+import { PairReader } from '../stages/pairs.js';
+import { readPipeline } from '../stages/pipeline.js';
+import { openBundles, openTemplates } from '../stages/routes.js';
+import type { StageOptions } from '../stages/stage.js';
+import type { Language } from '../text/language.js';
+import { meanRouge, type Rouge } from '../text/rouge.js';
+import { type Judged, judge, type System } from './judge.js';
+import { passagesOf } from './passage.js';
+import { type Studied, templateStudy } from './study.js';
+
+const CHUNK = 512;
+
+export interface Evaluation extends Rouge {
+  language: Language;
+  model: string;
+  /** The pairs scored. One that a stage filtered counts, with a score of 0. */
+  pairs: number;
+  filtered: number;
+  /** Pairs removed because the index holds the same text, or a near copy under the same headline. */
+  leaked: { sameText: number; nearCopy: number };
+  /** Malformed records. */
+  rejected: number;
+  /** The same scores for simpler systems, and for each way of choosing a template. */
+  baselines: Record<Exclude<System, 'headline'>, Rouge>;
+  judged: Judged[];
+  /** Under `study`, the BiSET paper's experiments on each pair. */
+  studied: Studied[];
+}
+
+export async function evaluate(
+  files: readonly string[],
+  options: StageOptions & { read?: ReadOptions; study?: boolean; signal?: AbortSignal } = {},
+): Promise<Evaluation> {
+  const pipeline = await readPipeline(options.pipeline);
+  const reader = new PairReader(files, options.read ?? {}, pipeline.filter);
+  const { language, batches } = await reader.open();
+  const bundles = await openBundles(pipeline, options);
+  if (!bundles.has(language) || !pipeline.stages.includes('generate')) {
+    throw new HeadwaterError(
+      'bad-option',
+      `the ${pipeline.name} pipeline writes no ${language} headlines; choose another --pipeline`,
+    );
+  }
+  const templates = await openTemplates(pipeline, options, bundles);
+  const search = templates.get(language)!;
+  const stages = await loadStages({ pipeline, bundles, templates: async () => templates }, options);
+
+  const [judged, leaked] = [[] as Judged[], { sameText: 0, nearCopy: 0 }];
+  const studied: Studied[] = [];
+  const study = options.study ? templateStudy(stages, search.pairs) : undefined;
+  for await (const batch of batches) {
+    for (let start = 0; start < batch.length; start += CHUNK) {
+      await setImmediate();
+      options.signal?.throwIfAborted();
+      const pairs = batch.slice(start, start + CHUNK).filter(({ text, headline }) => {
+        const leak = search.holds(text, headline);
+        if (leak) leaked[leak]++;
+        return !leak;
+      });
+      const passages = await passagesOf(stages, pairs);
+      judged.push(...passages.map((passage) => judge(passage, language)));
+      if (study) studied.push(...(await study(passages)));
+    }
+  }
+  if (judged.length === 0) {
+    throw new HeadwaterError(
+      'bad-input',
+      'every test pair is in the template index; give --templates that leave them out',
+    );
+  }
+  const scoresOf = (system: System): Rouge => meanRouge(judged.map(({ scores }) => scores[system]));
+  return {
+    ...scoresOf('headline'),
+    language,
+    model: bundles.get(language)!.id,
+    pairs: judged.length,
+    filtered: judged.filter(({ headline }) => !headline).length,
+    leaked,
+    rejected: reader.rejected,
+    baselines: {
+      lead: scoresOf('lead'),
+      topHit: scoresOf('topHit'),
+      mostOverlap: scoresOf('mostOverlap'),
+      reranked: scoresOf('reranked'),
+      bestCandidate: scoresOf('bestCandidate'),
+    },
+    judged,
+    studied,
+  };
+}

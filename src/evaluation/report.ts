@@ -1,0 +1,128 @@
+/** An evaluation as one HTML page that loads nothing and runs nothing. */
+import { html, raw } from 'hono/html';
+import { Random } from '../models/random.js';
+import { mean, type Rouge } from '../text/rouge.js';
+import { bootstrap } from './bootstrap.js';
+import { type Html, lineChart } from './chart.js';
+import type { Evaluation } from './evaluate.js';
+import { type System, SYSTEMS } from './judge.js';
+import { RANGES, type Studied } from './study.js';
+
+const SAMPLES = 25;
+const MEASURES = { 'ROUGE-1': 'rouge1', 'ROUGE-2': 'rouge2', 'ROUGE-L': 'rougeL' } as const;
+const STYLE = `:root { color-scheme: light dark }
+body { font: 15px/1.5 system-ui, sans-serif; max-width: 60rem; margin: 2rem auto; padding: 0 1rem }
+h2 { margin-top: 2.5rem } svg { width: 100%; max-width: 36rem; margin-top: 1rem } small { opacity: 0.65 }
+table { border-collapse: collapse; width: 100%; font-variant-numeric: tabular-nums }
+th, td { text-align: left; vertical-align: top; padding: 0.35rem 0.6rem; border-bottom: 1px solid #8884; overflow-wrap: anywhere }`;
+
+function table(heads: readonly string[], rows: readonly (readonly (string | Html)[])[]): Html {
+  return html`<table>
+    <tr>
+      ${heads.map((head) => html`<th>${head}</th>`)}
+    </tr>
+    ${rows.map(
+      (row) =>
+        html`<tr>
+          ${row.map((cell) => html`<td>${cell}</td>`)}
+        </tr>`,
+    )}
+  </table>`;
+}
+
+function estimate(values: readonly number[], digits = 2): Html {
+  const [middle, low, high] = Object.values(bootstrap(values)).map((value) => value.toFixed(digits));
+  return html`${middle} <small>${low} to ${high}</small>`;
+}
+
+type Row = [name: string, scores: Rouge[]];
+
+function rougeTable(rows: readonly Row[]): Html {
+  const cells = (scores: Rouge[]): Html[] =>
+    Object.values(MEASURES).map((measure) => estimate(scores.map((each) => each[measure])));
+  return table(
+    ['', ...Object.keys(MEASURES)],
+    rows.map(([name, scores]) => [name, ...cells(scores)]),
+  );
+}
+
+function gain(name: string, after: readonly Rouge[], before: readonly Rouge[]): Row {
+  const differences = after.map(({ rouge1, rouge2, rougeL }, i) => ({
+    rouge1: rouge1 - before[i].rouge1,
+    rouge2: rouge2 - before[i].rouge2,
+    rougeL: rougeL - before[i].rougeL,
+  }));
+  return [name, differences];
+}
+
+function rougeChart(title: string, rows: readonly Row[]): Html {
+  const lines = Object.entries(MEASURES).map(([name, measure]) => [
+    name,
+    rows.map(([, scores]) => mean(scores.map((each) => each[measure]))),
+  ]);
+  return lineChart(title, 'Top hits to choose from', RANGES, Object.fromEntries(lines));
+}
+
+function rankings(studied: readonly Studied[]): Html {
+  const [before, after] = (['retrieved', 'reranked'] as const).map((order) =>
+    RANGES.map((_, r) => studied.flatMap((each) => each[order][r] ?? [])),
+  );
+  const rows = RANGES.map((range, r) => [
+    `Top ${range}`,
+    estimate(before[r], 3),
+    estimate(after[r], 3),
+    String(before[r].length),
+  ]);
+  return html`${table(['', 'Retrieval', 'Fast Rerank', 'Pairs'], rows)}
+  ${lineChart('NDCG by range', 'Top hits ranked', RANGES, { Retrieval: before.map(mean), 'Fast Rerank': after.map(mean) })}`;
+}
+
+export function reportOf({ model, pairs, filtered, leaked, language, judged, studied }: Evaluation): string {
+  const system = (name: System): Row => [SYSTEMS[name], judged.map(({ scores }) => scores[name])];
+  const optimal = RANGES.map((range, r): Row => [`Best of the top ${range}`, studied.map((each) => each.optimal[r])]);
+  const guided = RANGES.map((range, r): Row => [
+    `Reranked from the top ${range}`,
+    studied.map((each) => each.guided[r]),
+  ]);
+  const atRandom = studied.map((each) => each.guidedAtRandom);
+  const samples = new Random(1).shuffle([...judged]).slice(0, SAMPLES);
+  return String(
+    html`<!doctype html>
+      <html lang="en">
+        <meta charset="utf-8" />
+        <meta name="viewport" content="width=device-width" />
+        <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'" />
+        <title>Evaluation of ${model}</title>
+        ${raw(`<style>${STYLE}</style>`)}
+        <h1>Evaluation of ${model}</h1>
+        <p>
+          ${pairs} pairs, of which ${filtered} were filtered and score 0. Removed beforehand, as found in the template
+          index: ${leaked.sameText} texts and ${leaked.nearCopy} near copies. Scores are F1, each with a 95% bootstrap
+          interval. Table and figure numbers are those of the BiSET paper (Wang, Quan and Wang, 2019).
+        </p>
+        <h2>Headlines</h2>
+        ${rougeTable([system('headline'), system('lead'), gain('Gain over the lead', system('headline')[1], system('lead')[1])])}
+        <h2>Templates as headlines (table 1)</h2>
+        ${rougeTable([['Template: random', studied.map((each) => each.random)], system('topHit'), system('mostOverlap'), system('reranked'), ...optimal])}
+        ${rougeChart('The best template by range', optimal)}
+        <h2>Rankings (figure 4)</h2>
+        <p>NDCG with each candidate's ROUGE-2 as its gain, over the pairs in which some candidate has any.</p>
+        ${rankings(studied)}
+        <h2>Headlines by template range (table 4)</h2>
+        ${rougeTable([['Random template', atRandom], ...guided, gain('Gain over a random template', guided.at(-1)![1], atRandom)])}
+        ${rougeChart('Headlines by template range', guided)}
+        <h2>A random sample</h2>
+        <div lang="${language}">
+          ${table(
+            ['Post', 'Template', 'Headline', 'Reference'],
+            samples.map(({ pair, template, headline }) => [
+              pair.text,
+              template,
+              html`<b>${headline}</b>`,
+              pair.headline,
+            ]),
+          )}
+        </div>
+      </html>`,
+  );
+}

@@ -1,0 +1,26 @@
+/** Scores a file in which each record has a `hypothesis` and a `reference`. */
+import type { ReadOptions } from '../corpus/options.js';
+import { readRecords } from '../corpus/read.js';
+import { HeadwaterError } from '../errors.js';
+import type { Language } from '../text/language.js';
+import { meanRouge, type Rouge, rouge } from '../text/rouge.js';
+
+const HAN = /\p{sc=Han}/u;
+
+/** Without a `language`, a pair is scored by character if its reference is Chinese. */
+export async function scoreFile(
+  file: string,
+  options: Pick<ReadOptions, 'encoding'> & { language?: Language } = {},
+): Promise<Rouge> {
+  const scores: Rouge[] = [];
+  for await (const { where, fields } of readRecords(file, { encoding: options.encoding, textField: 'hypothesis' })) {
+    const [hypothesis, reference] = ['hypothesis', 'reference'].map((name) => {
+      const value = Object.entries(fields).find(([key]) => key.trim().toLowerCase() === name)?.[1];
+      if (typeof value === 'string') return value;
+      throw new HeadwaterError('bad-input', `${where}: no "${name}" text (found ${Object.keys(fields).join(', ')})`);
+    });
+    scores.push(rouge(hypothesis, reference, options.language ?? (HAN.test(reference) ? 'zh' : 'en')));
+  }
+  if (scores.length === 0) throw new HeadwaterError('bad-input', `${file} has no records to score`);
+  return meanRouge(scores);
+}

@@ -1,0 +1,13 @@
+/** Headwater's library. docs/library.md shows it in use. */
+export type { Input, Post, Refusal } from './corpus/post.js';
+export { readInputs, type ReadOptions } from './corpus/read.js';
+export { type ErrorCode, HeadwaterError } from './errors.js';
+export { evaluate, type Evaluation } from './evaluation/evaluate.js';
+export { type Embedded, type EmbeddedOptions, openEmbedded } from './runtime/embedded.js';
+export type { Headliner, StageStatus, WriteOptions } from './runtime/headliner.js';
+export type { Result } from './stages/result.js';
+export type { Alternative, StageName, StageOptions, Template, TemplateChange } from './stages/stage.js';
+export type { Language } from './text/language.js';
+export { type Rouge, rouge } from './text/rouge.js';
+export { buildIndex } from './training/build-index.js';
+export { train, type Trained, type TrainOptions } from './training/train.js';

@@ -1,0 +1,27 @@
+/** Which English words are forms of one another, so that a headline may put a post's verb in the present tense. */
+import { stemmer } from 'stemmer';
+
+const IRREGULAR = new Map(
+  `beat:beaten become:became begin:began,begun break:broke,broken bring:brought build:built buy:bought catch:caught
+  choose:chose,chosen come:came die:died,dies,dying draw:drew,drawn drive:drove,driven fall:fell,fallen fight:fought
+  find:found flee:fled fly:flew,flown,flies freeze:froze,frozen get:got give:gave,given go:went,gone,goes
+  grow:grew,grown hear:heard hold:held keep:kept lead:led leave:left lose:lost make:made meet:met pay:paid,pays
+  rise:rose,risen run:ran say:said,says see:saw,seen seek:sought sell:sold send:sent shake:shook,shaken shoot:shot
+  shrink:shrank,shrunk sink:sank,sunk slide:slid speak:spoke,spoken spend:spent steal:stole,stolen strike:struck
+  sweep:swept take:took,taken tell:told throw:threw,thrown win:won withdraw:withdrew,withdrawn write:wrote,written`
+    .split(/\s+/)
+    .flatMap((entry) => {
+      const [base, ...forms] = entry.split(/[:,]/);
+      return [base, ...forms].map((form) => [form, base]);
+    }),
+);
+
+/** Equal for a word's plural and tenses. Derived words, such as "government" from "govern", stay apart. */
+export function lemmaOf(word: string): string {
+  const irregular = IRREGULAR.get(word);
+  if (irregular) return stemmer(irregular);
+  const stem = stemmer(word);
+  return /^(?:.?(?:e|s|es|ed|ing|y|ys|yed|ying))?$/.test(word.slice(stem.length))
+    ? stem
+    : word.replace(/e?[sd]$|e$|ing$/, '');
+}

@@ -1,0 +1,67 @@
+/** The vocabulary intersection of Hu et al. (2021): the part of a BERT vocabulary that a corpus's characters use. */
+import { readFile } from 'node:fs/promises';
+import type { ReadOptions } from '../corpus/options.js';
+import { isPost } from '../corpus/post.js';
+import { readInputs } from '../corpus/read.js';
+import { HeadwaterError, messageOf } from '../errors.js';
+import { log } from '../log.js';
+
+const SPECIALS = new Set(['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]']);
+
+export interface Intersection {
+  /** BERT's special tokens and the characters kept, in the base vocabulary's order. */
+  tokens: string[];
+  /** The corpus's distinct characters other than white space, and how many of them BERT knows. */
+  characters: number;
+  kept: number;
+  /** The share of the corpus's running text that the kept characters make up. */
+  coverage: number;
+  /** The characters that BERT lacks, commonest first. */
+  missing: [character: string, count: number][];
+  rejected: number;
+}
+
+async function readBase(file: string): Promise<string[]> {
+  try {
+    // Two of BERT's Chinese tokens hold U+2028, so only a line feed ends a line.
+    const tokens = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)).split(/\r?\n/);
+    if (!tokens.includes('[UNK]')) throw new Error('it has no [UNK] line');
+    return tokens;
+  } catch (error) {
+    throw new HeadwaterError('bad-input', `--base ${file}: ${messageOf(error)}; give a BERT vocab.txt in UTF-8`);
+  }
+}
+
+/** Counts the characters of texts and summaries as they stand, with no normalising. */
+export async function intersect(
+  files: readonly string[],
+  options: ReadOptions & { base: string },
+): Promise<Intersection> {
+  const base = await readBase(options.base);
+  const tally = new Float64Array(0x110000);
+  let rejected = 0;
+  for await (const inputs of readInputs(files, options)) {
+    for (const input of inputs) {
+      if (isPost(input)) for (const character of input.text + (input.summary ?? '')) tally[character.codePointAt(0)!]++;
+      else if (input.status === 'rejected') {
+        rejected++;
+        log.warn({ id: input.id }, input.reason);
+      }
+    }
+  }
+  const counts = new Map<string, number>();
+  tally.forEach(
+    (count, code) => count > 0 && String.fromCodePoint(code).trim() && counts.set(String.fromCodePoint(code), count),
+  );
+  const known = new Set(base);
+  const missing = [...counts].filter(([character]) => !known.has(character)).toSorted(([, a], [, b]) => b - a);
+  const total = (entries: [string, number][]): number => entries.reduce((sum, [, count]) => sum + count, 0);
+  return {
+    tokens: [...known].filter((token) => SPECIALS.has(token) || counts.has(token)),
+    characters: counts.size,
+    kept: counts.size - missing.length,
+    coverage: 1 - total(missing) / (total([...counts]) || 1),
+    missing,
+    rejected,
+  };
+}

@@ -1,0 +1,119 @@
+import assert from 'node:assert/strict';
+import { mkdirSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { test } from 'node:test';
+import fc from 'fast-check';
+import { ApprovedPairs } from '../../dist/retrieval/approved.js';
+import { Best } from '../../dist/retrieval/best.js';
+import { Pairs } from '../../dist/retrieval/pairs.js';
+import { TemplateSearch } from '../../dist/retrieval/search.js';
+import { termsOf } from '../../dist/text/terms.js';
+import { samplePairs, scratch } from '../support/tiny.ts';
+
+function pairsOf(rows, language = 'en') {
+  const pairs = new Pairs(language);
+  for (const { id, text, summary } of rows) pairs.add(id, text, summary);
+  return pairs;
+}
+
+for (const language of ['en', 'zh']) {
+  test(`${language}: hits have BM25's best scores, before and after storing the index`, async () => {
+    const rows = await samplePairs(language);
+    const [queries, corpus] = [rows.slice(0, 20), rows.slice(20)];
+    const documents = corpus.map(({ text }) => termsOf(text));
+    const meanLength = documents.flat().length / documents.length;
+    const path = join(scratch(), 'index');
+    await pairsOf(corpus, language).save(path);
+    const [fresh, stored] = [pairsOf(corpus, language), await Pairs.load(path)].map(
+      (pairs) => new TemplateSearch(pairs),
+    );
+    for (const terms of queries.map(({ text }) => termsOf(text))) {
+      const weights = terms
+        .map((term) => documents.filter((own) => own.includes(term)).length)
+        .map((n) => Math.log(1 + (documents.length - n + 0.5) / (n + 0.5)));
+      const wanted = documents
+        .map(
+          (own) =>
+            (terms.reduce((sum, term, i) => sum + (own.includes(term) ? weights[i] : 0), 0) * 2.2) /
+            (1.3 + (0.9 * own.length) / meanLength),
+        )
+        .filter(Boolean)
+        .toSorted((a, b) => b - a)
+        .slice(0, 5);
+      const hits = fresh.search(terms, 5);
+      assert.equal(hits.length, wanted.length);
+      hits.forEach(({ score }, i) => assert.ok(Math.abs(score - wanted[i]) < 1e-3));
+      assert.deepEqual(stored.search(terms, 5), hits);
+    }
+  });
+}
+
+const storm = {
+  id: 's',
+  text: 'A fierce storm closed the northern harbour and flooded 12 coastal roads',
+  summary: 'Storm closes harbour',
+};
+
+test('a test pair is found in the index by its text, or by a near copy with its headline', () => {
+  const search = new TemplateSearch(pairsOf([{ id: 'empty', text: '123', summary: 'x' }, storm]));
+  assert.equal(search.holds(storm.text.toUpperCase() + '!', 'Other'), 'sameText');
+  assert.equal(search.holds(storm.text.replace('12', '13 busy'), 'storm closes harbour'), 'nearCopy');
+  assert.equal(search.holds(storm.text.replace('12', '13 busy'), 'Other'), undefined);
+  assert.deepEqual(search.search(['unheard'], 5), []);
+});
+
+test('approved pairs can be added, replaced and removed, under any id', () => {
+  const approved = new ApprovedPairs(new TemplateSearch(pairsOf([storm])));
+  const found = (text) => approved.search(termsOf(text)).map(({ id, headline }) => `${id}=${headline}`);
+  approved.set('', 'constructor builds bridge', 'First');
+  approved.set('b', 'bridge opens', 'Second');
+  assert.deepEqual(found('constructor'), ['=First']);
+  approved.set('', 'tunnel opens', 'Third');
+  assert.deepEqual(found('constructor bridge'), ['b=Second']);
+  approved.delete('b');
+  assert.deepEqual(found('bridge opens'), ['=Third']);
+});
+
+test('the heap keeps the highest scores', () => {
+  const keepsBest = (scores, room) => {
+    const best = new Best(room);
+    scores.forEach((score, item) => score > best.floor && best.add(item, score));
+    const descending = (list) => list.toSorted((a, b) => b - a);
+    assert.deepEqual(descending(Array.from(best.take(), (item) => scores[item])), descending(scores).slice(0, room));
+  };
+  fc.assert(
+    fc.property(
+      fc.array(fc.integer({ min: 1, max: 30 }), { size: 'medium' }),
+      fc.integer({ min: 1, max: 12 }),
+      keepsBest,
+    ),
+    { seed: 1 },
+  );
+});
+
+test('a truncated, altered or newer index is refused by name', async () => {
+  const path = join(scratch(), 'index');
+  const damage = {
+    'contents.u32 is truncated or altered': () => truncateSync(join(path, 'contents.u32'), 6),
+    'labels.utf8 is truncated or altered': () => writeFileSync(join(path, 'labels.utf8'), 'sStorm closes harboux'),
+    'version 99': () =>
+      writeFileSync(
+        join(path, 'manifest.json'),
+        readFileSync(join(path, 'manifest.json'), 'utf8').replace('"version": 1', '"version": 99'),
+      ),
+  };
+  for (const [message, spoil] of Object.entries(damage)) {
+    await pairsOf([storm]).save(path);
+    spoil();
+    await assert.rejects(Pairs.load(path), { code: 'bad-index', message: new RegExp(message) });
+  }
+});
+
+test("an index is never written over somebody's files", async () => {
+  const path = join(scratch(), 'notes');
+  mkdirSync(path);
+  writeFileSync(join(path, 'mine.txt'), 'keep');
+  await assert.rejects(pairsOf([storm]).save(path), /already holds files/);
+  await assert.rejects(pairsOf([storm]).save(join(path, 'mine.txt')), /already holds files/);
+  assert.deepEqual(readdirSync(path), ['mine.txt']);
+});

@@ -1,0 +1,181 @@
+// The tests that every engine must pass, with `wasm` as the reference.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import * as tf from '@tensorflow/tfjs-core';
+import { openEngine } from '../../dist/engines/open.js';
+import { beamSearch } from '../../dist/models/beam-search.js';
+import { bisetLoss } from '../../dist/models/biset.js';
+import { Biset } from '../../dist/models/biset-decoder.js';
+import { bisetBatch } from '../../dist/models/biset-inputs.js';
+import { initialRerank, rerankLoss } from '../../dist/models/fast-rerank.js';
+import { Random } from '../../dist/models/random.js';
+import { rerankBatch } from '../../dist/models/rerank-inputs.js';
+import { Reranker } from '../../dist/models/reranker.js';
+import { largestGap, randomExamples, smallBiset, vocabulary } from './models.ts';
+
+const floats = (shape, ...values) => ({ shape, data: Float32Array.from(values) });
+const ints = (shape, ...values) => ({ shape, data: Int32Array.from(values) });
+const RERANK = { width: 32, pooled: 4, buckets: 8, dropout: 0 };
+const rerankWeights = (settings = RERANK) => initialRerank(settings, vocabulary.size, new Random(2));
+
+export async function search(engine, { settings, weights }, examples) {
+  const loaded = engine.load(weights);
+  const { decoder } = await new Biset(settings, loaded).start(examples);
+  const allows = (_, words, next) => next > 3 || (next === 3 && words.length > 0);
+  const found = await beamSearch(decoder, examples.length, { width: 3, maxLength: 5, lengthPenalty: 1, allows });
+  await loaded.dispose();
+  return found;
+}
+
+export async function rerank(engine, examples, similarity) {
+  const settings = { ...RERANK, similarity };
+  const loaded = engine.load(rerankWeights(settings));
+  const reranker = new Reranker(
+    settings,
+    loaded,
+    (headline) => vocabulary.encode(headline.split(' ').filter(Boolean)).ids,
+  );
+  const contests = examples.map(({ post, template, headline }) => ({
+    source: post.ids,
+    headlines: [template, headline].map(({ keys }) => keys.join(' ')).filter(Boolean),
+  }));
+  const scores = await reranker.scores(contests);
+  await loaded.dispose();
+  return scores;
+}
+
+const x = floats([1, 2, 2], 1, 4, 3, 2);
+const BY_HAND = {
+  rows: [(ops, i) => ops.rows(i.x, i.ids), [3, 2, 1, 4]],
+  dense: [(ops, i) => ops.dense(i.x, 'layer'), [11, 25, 13, 25]],
+  matMul: [(ops, i) => ops.matMul(i.x, i.x), [13, 12, 9, 16]],
+  'matMul, transposed': [(ops, i) => ops.matMul(i.x, i.x, true), [17, 11, 11, 13]],
+  arithmetic: [(ops, i) => ops.relu(ops.sub(7, ops.add(ops.mul(i.x, 2), 1))), [4, 0, 0, 2]],
+  sum: [(ops, i) => ops.concat([ops.sum(i.x), ops.sum(i.x, -2)]), [5, 5, 4, 6]],
+  max: [(ops, i) => ops.max(i.x), [4, 3]],
+  split: [(ops, i) => ops.concat(ops.split(i.x, 2).toReversed()), [4, 1, 2, 3]],
+  topK: [(ops, i) => ops.topK(i.x, 2)[1], [1, 0, 0, 1]],
+  take: [(ops, i) => ops.take(i.x, ops.expand(i.ids, -1)), [4, 3]],
+  window: [(ops, i) => ops.window(i.x), [0, 0, 1, 4, 3, 2, 1, 4, 3, 2, 0, 0]],
+  softmax: [(ops, i) => ops.softmax(ops.mul(i.x, Math.LN2)), [1 / 9, 8 / 9, 2 / 3, 1 / 3]],
+};
+
+const VARIANTS = [
+  { layers: 2 },
+  { copy: false, cues: false, a2t: false },
+  { interaction: 'dcn', copyTemplate: true },
+  { interaction: 'self-attention' },
+  { t2a: false },
+];
+const SIMILARITIES = ['euclidean', 'dot', 'bilinear'];
+
+/** `open` gives the engine in fp32. */
+export function servingSuite(name, open) {
+  test(`${name}: ops give the values worked out by hand`, async () => {
+    // The weight's third row lies beyond the bias, and is left out.
+    const loaded = (await open()).load({
+      'layer.weight': floats([3, 2], 1, 0, 1, 1, 9, 9),
+      'layer.bias': floats([2], 10, 20),
+    });
+    for (const [op, [body, wanted]] of Object.entries(BY_HAND)) {
+      const { y } = await loaded.compile((ops, inputs) => ({ y: body(ops, inputs) }))({ x, ids: ints([1, 2], 1, 0) });
+      assert.ok(largestGap([...y.data], wanted) < 1e-5, `${op} gave ${y.data}`);
+    }
+    await loaded.dispose();
+  });
+
+  test(`${name}: a batch gets the headlines that the reference gives each post alone, to 1e-4`, async () => {
+    const examples = randomExamples(4);
+    for (const variant of VARIANTS) {
+      const model = smallBiset(variant);
+      const together = await search(await open(), model, examples);
+      for (const [i, example] of examples.entries()) {
+        const [alone] = await search(await openEngine('wasm'), model, [example]);
+        assert.ok(alone.length > 0);
+        assert.deepEqual(
+          together[i].map(({ words }) => words),
+          alone.map(({ words }) => words),
+        );
+        assert.ok(largestGap(...[together[i], alone].map((list) => list.map(({ score }) => score))) < 1e-4);
+      }
+    }
+  });
+
+  test(`${name}: a batch gets the rerank scores that the reference gives each post alone, to 1e-4`, async () => {
+    const examples = randomExamples(9);
+    for (const similarity of SIMILARITIES) {
+      const together = await rerank(await open(), examples, similarity);
+      for (const [i, example] of examples.entries()) {
+        assert.ok(largestGap(together[i], (await rerank(await openEngine('wasm'), [example], similarity))[0]) < 1e-4);
+      }
+    }
+  });
+}
+
+/** Along a random direction in each weight, the loss must change as its gradient says. */
+function checkGradients(engine, loss, weights, inputs) {
+  const { gradients } = engine.differentiate(loss, weights, inputs);
+  const random = new Random(5);
+  for (const [name, { data }] of Object.entries(weights)) {
+    // Half of the direction follows the gradient, so that the change stands clear of rounding.
+    const norm = Math.hypot(...gradients[name]);
+    assert.ok(norm > 0, `${name} has no gradient`);
+    const direction = gradients[name].map((slope) => slope / norm + random.normal() / Math.sqrt(data.length));
+    const lossAt = (step) => {
+      const moved = { ...weights[name], data: data.map((value, i) => value + step * direction[i]) };
+      return engine.differentiate(loss, { ...weights, [name]: moved }, inputs).loss;
+    };
+    const step = Math.min(0.05, 0.001 / norm);
+    const measured = (lossAt(step) - lossAt(-step)) / (2 * step);
+    const predicted = direction.reduce((sum, value, i) => sum + value * gradients[name][i], 0);
+    assert.ok(
+      Math.abs(measured - predicted) < 0.03 * norm + 2e-4,
+      `${name}: measured ${measured}, predicted ${predicted}`,
+    );
+  }
+}
+
+export function trainingSuite(name, open) {
+  const examples = randomExamples(3, 4, 6);
+  const contests = examples.map(({ post, template, headline }) => ({
+    source: post.ids,
+    templates: [template.ids, headline.ids],
+    wanted: [0.1, 0.5],
+  }));
+
+  test(`${name}: BiSET's gradients match finite differences`, async () => {
+    for (const variant of VARIANTS) {
+      const { settings, weights } = smallBiset({ width: 8, ...variant });
+      checkGradients(await open(), bisetLoss(settings), weights, bisetBatch(settings, examples));
+    }
+  });
+
+  test(`${name}: Fast Rerank's gradients match finite differences`, async () => {
+    for (const similarity of SIMILARITIES) {
+      const settings = { ...RERANK, width: 8, similarity };
+      const weights = rerankWeights(settings);
+      // Keeps the hidden layer away from ReLU's corner, where there is no slope to measure.
+      weights['hidden.bias'].data.fill(0.5);
+      checkGradients(await open(), rerankLoss(settings), weights, rerankBatch(settings, contests));
+    }
+  });
+
+  test(`${name}: training and serving leave no tensors behind`, async () => {
+    const engine = await open();
+    const model = smallBiset({ dropout: 0.3 });
+    const counts = [];
+    for (let round = 0; round < 3; round++) {
+      engine.differentiate(
+        bisetLoss(model.settings),
+        model.weights,
+        bisetBatch(model.settings, examples),
+        new Random(round),
+      );
+      engine.differentiate(rerankLoss(RERANK), rerankWeights(), rerankBatch(RERANK, contests));
+      await search(engine, model, examples);
+      await rerank(engine, examples);
+      counts.push([tf.memory().numTensors, tf.backend().numDataIds()]);
+    }
+    assert.deepEqual(counts[2], counts[0]);
+  });
+}
