@@ -1,0 +1,140 @@
+/** A real single-node Apache Kafka on loopback, from Maven's artefacts. `npm run kafka` and the tests start it. */
+import { type ChildProcess, execFile, spawn, spawnSync } from 'node:child_process';
+import { randomBytes } from 'node:crypto';
+import { once } from 'node:events';
+import { existsSync, openSync } from 'node:fs';
+import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { type AddressInfo, createServer } from 'node:net';
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import { promisify } from 'node:util';
+
+const VERSION = '4.3.2';
+export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'headwater');
+const JARS = join(CACHE, `kafka-${VERSION}`);
+
+const run = promisify(execFile);
+const dependency = (group: string, name: string, version: string) =>
+  `<dependency><groupId>${group}</groupId><artifactId>${name}</artifactId><version>${version}</version></dependency>`;
+const POM = `<project><modelVersion>4.0.0</modelVersion>
+  <groupId>headwater</groupId><artifactId>broker</artifactId><version>1</version>
+  <dependencies>
+    ${dependency('org.apache.kafka', 'kafka_2.13', VERSION)}
+    ${dependency('org.slf4j', 'slf4j-simple', '1.7.36')}
+  </dependencies></project>`;
+
+/** Why no broker can start on this machine, if none can. */
+export function brokerObstacle(): string | undefined {
+  const java = /version "(\d+)/.exec(spawnSync('java', ['-version'], { encoding: 'utf8' }).stderr ?? '');
+  if (!java || Number(java[1]) < 17) return 'Apache Kafka needs Java 17 or later on the PATH';
+  if (!existsSync(JARS) && spawnSync('mvn', ['--version']).status !== 0) return 'fetching Apache Kafka needs Maven';
+  return undefined;
+}
+
+export async function fetchKafka(): Promise<void> {
+  if (existsSync(JARS)) return;
+  console.error(`Fetching Apache Kafka ${VERSION} into ${JARS}`);
+  await mkdir(CACHE, { recursive: true });
+  const cwd = await mkdtemp(`${JARS}-`);
+  try {
+    await writeFile(join(cwd, 'pom.xml'), POM);
+    const goal = 'org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies';
+    await run('mvn', ['--batch-mode', '--quiet', goal, '-DoutputDirectory=jars'], { cwd });
+    await rename(join(cwd, 'jars'), JARS);
+  } catch (error) {
+    // Another process may have fetched it meanwhile.
+    if (!existsSync(JARS)) throw error;
+  } finally {
+    await rm(cwd, { recursive: true });
+  }
+}
+
+export async function freePort(): Promise<number> {
+  const server = createServer().listen(0, '127.0.0.1');
+  await once(server, 'listening');
+  const { port } = server.address() as AddressInfo;
+  await once(server.close(), 'close');
+  return port;
+}
+
+export interface BrokerOptions {
+  /** Holds the settings, the data and `broker.log`. */
+  folder: string;
+  port: number;
+  /** Replace or add to the broker's settings. */
+  settings?: Record<string, string | number>;
+  /** More listeners, as `SASL_SSL://127.0.0.1:9094`. */
+  listeners?: string[];
+  /** More arguments for formatting a new data folder. */
+  format?: string[];
+  /** The JVM's flags, in place of ones that favour a quick start and a small heap. */
+  java?: string[];
+}
+
+export class Broker {
+  readonly address: string;
+  process?: ChildProcess;
+  #controller?: number;
+
+  constructor(private readonly options: BrokerOptions) {
+    this.address = `127.0.0.1:${options.port}`;
+  }
+
+  /** Resolves once the broker serves clients. A stopped broker starts again with its data. */
+  async start(): Promise<void> {
+    const { folder, format = [], java = ['-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'] } = this.options;
+    await fetchKafka();
+    await mkdir(folder, { recursive: true });
+    const [settings, logFile] = [join(folder, 'server.properties'), join(folder, 'broker.log')];
+    await writeFile(settings, await this.#settings());
+    const jvm = [...java, '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn', '-cp', join(JARS, '*')];
+    if (!existsSync(join(folder, 'data', 'meta.properties'))) {
+      const cluster = `--cluster-id=${randomBytes(16).toString('base64url')}`;
+      await run('java', [...jvm, 'kafka.tools.StorageTool', 'format', cluster, '--config', settings, ...format]);
+    }
+
+    const output = openSync(logFile, 'w');
+    const announce = '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info';
+    const child = spawn('java', [announce, ...jvm, 'kafka.Kafka', settings], { stdio: ['ignore', output, output] });
+    this.process = child;
+    const kill = () => child.kill('SIGKILL');
+    process.once('exit', kill);
+    child.once('exit', () => process.off('exit', kill));
+    for (let text = ''; !text.includes('Kafka Server started'); await setTimeout(100)) {
+      text = await readFile(logFile, 'utf8');
+      if (child.exitCode !== null || child.signalCode) throw new Error(`Kafka did not start:\n${text.slice(-2000)}`);
+    }
+  }
+
+  async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
+    if (this.process?.kill(signal)) await once(this.process, 'exit');
+  }
+
+  async #settings(): Promise<string> {
+    const { folder, settings, listeners = [] } = this.options;
+    const controller = `127.0.0.1:${(this.#controller ??= await freePort())}`;
+    const clients = [`PLAINTEXT://${this.address}`, ...listeners].join();
+    return Object.entries({
+      'process.roles': 'broker,controller',
+      'node.id': 1,
+      'log.dirs': join(folder, 'data').replaceAll('\\', '/'),
+      listeners: `${clients},CONTROLLER://${controller}`,
+      'advertised.listeners': clients,
+      'controller.listener.names': 'CONTROLLER',
+      'controller.quorum.voters': `1@${controller}`,
+      'auto.create.topics.enable': 'false',
+      'group.initial.rebalance.delay.ms': 0,
+      'offsets.topic.num.partitions': 4,
+      'offsets.topic.replication.factor': 1,
+      'transaction.state.log.num.partitions': 4,
+      'transaction.state.log.replication.factor': 1,
+      'transaction.state.log.min.isr': 1,
+      'transaction.abort.timed.out.transaction.cleanup.interval.ms': 1000,
+      'log.cleaner.dedupe.buffer.size': 16 * 2 ** 20,
+      ...settings,
+    })
+      .map(([name, value]) => `${name}=${value}\n`)
+      .join('');
+  }
+}

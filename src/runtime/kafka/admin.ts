@@ -1,0 +1,55 @@
+/** Short conversations with the cluster through kafkajs: offsets, members and purging. */
+import kafkajs, { type Admin } from 'kafkajs';
+import { HeadwaterError, messageOf } from '../../errors.js';
+import { checkSettings, type KafkaOptions, kafkajsSettings } from './settings.js';
+
+/** Waiting does not mend these, so they count as a mistake in the settings. */
+const REFUSED = /certificate|SASL|SSL|authenticat|authoriz|replication/i;
+
+/** Connects for this work alone, because a connected kafkajs client runs a timer every millisecond. */
+export async function withAdmin<Value>(options: KafkaOptions, work: (admin: Admin) => Promise<Value>): Promise<Value> {
+  checkSettings(options);
+  const retry = { retries: 4, initialRetryTime: 100, maxRetryTime: 1000 };
+  const admin = new kafkajs.Kafka({
+    ...kafkajsSettings(options),
+    logLevel: kafkajs.logLevel.NOTHING,
+    connectionTimeout: 5000,
+    retry,
+  }).admin({ retry });
+  try {
+    await admin.connect();
+    return await work(admin);
+  } catch (error) {
+    if (error instanceof HeadwaterError) throw error;
+    const why = messageOf((error as { errors?: unknown[] }).errors?.[0] ?? error);
+    const message = `Kafka at ${options.brokers.join()}: ${why}; check the brokers, and the TLS and SASL settings`;
+    throw new HeadwaterError(REFUSED.test(why) ? 'bad-option' : 'kafka', message);
+  } finally {
+    await admin.disconnect();
+  }
+}
+
+/** For each partition, its first offset, and the offset up to which its transactions are decided. */
+export async function boundsOf(admin: Admin, topic: string): Promise<{ low: number; high: number }[]> {
+  const partitions = await admin.fetchTopicOffsets(topic);
+  return partitions.toSorted((a, b) => a.partition - b.partition).map(({ low, high }) => ({ low: +low, high: +high }));
+}
+
+/** For each partition, where a group will go on reading, and where the partition ends. */
+export async function progressOf(
+  admin: Admin,
+  topic: string,
+  groupId: string,
+): Promise<{ next: number; end: number }[]> {
+  const [{ partitions }] = await admin.fetchOffsets({ groupId, topics: [topic] });
+  const committed = new Map(partitions.map(({ partition, offset }) => [partition, Number(offset)]));
+  const bounds = await boundsOf(admin, topic);
+  return bounds.map(({ low, high }, partition) => ({ next: Math.max(low, committed.get(partition) ?? 0), end: high }));
+}
+
+/** Deletes the records that a topic's one group has dealt with. */
+export async function purge(admin: Admin, topic: string, groupId: string): Promise<void> {
+  const progress = await progressOf(admin, topic, groupId);
+  const partitions = progress.map(({ next }, partition) => ({ partition, offset: String(next) }));
+  await admin.deleteTopicRecords({ topic, partitions });
+}

@@ -1,0 +1,138 @@
+/** Loads node-rdkafka, which is optional, and connects its clients with Headwater's settings and log. */
+import { promisify } from 'node:util';
+import type * as Rdkafka from 'node-rdkafka';
+import { HeadwaterError, messageOf } from '../../errors.js';
+import { log } from '../../log.js';
+import type { Outgoing } from './records.js';
+import { type KafkaOptions, rdkafkaSettings } from './settings.js';
+import { MOST_BATCH_BYTES } from './topics.js';
+
+/** Milliseconds for which a call may hold one of libuv's threads. A call that times out is made again. */
+export const PATIENCE = 3000;
+
+export async function loadRdkafka(): Promise<Omit<typeof Rdkafka, 'default'>> {
+  try {
+    return (await import('node-rdkafka')).default;
+  } catch (cause) {
+    const how = 'run `npm run kafka` once in a checkout, or `npm install node-rdkafka` beside Headwater';
+    const message = `Kafka needs the node-rdkafka package, compiled for this version of Node; ${how} (see docs/kafka.md)`;
+    throw new HeadwaterError('missing-dependency', message, { cause });
+  }
+}
+
+const warnedAt = new Map<string, number>();
+
+/** Logs each kind of trouble once in ten seconds, since every client reports an outage again and again. */
+export function warnOf(error: unknown, what: string): void {
+  const kind = `${what} ${(error as { code?: number }).code}`;
+  if (performance.now() - (warnedAt.get(kind) ?? -Infinity) < 10_000) return;
+  warnedAt.set(kind, performance.now());
+  log.warn({ reason: messageOf(error) }, what);
+}
+
+const common = (options: KafkaOptions): Rdkafka.GlobalConfig => ({
+  ...rdkafkaSettings(options),
+  event_cb: true,
+  'enable.metrics.push': false,
+  'socket.keepalive.enable': true,
+  'socket.nagle.disable': true,
+  'reconnect.backoff.max.ms': 1000,
+  // The broker turns a transaction away until the markers of the one before are written, which takes a moment.
+  'retry.backoff.ms': 5,
+});
+
+async function connect(client: Rdkafka.Client<'event.log' | 'event.error'>, topic: string): Promise<void> {
+  client.on('event.log', ({ fac, message }) => log.debug({ facility: fac }, message));
+  client.on('event.error', (error) => warnOf(error, 'trouble reaching Kafka'));
+  try {
+    await promisify(client.connect).call(client, { topic, timeout: 2 * PATIENCE });
+  } catch (error) {
+    throw new HeadwaterError('kafka', `cannot connect to Kafka: ${messageOf(error)}`);
+  }
+}
+
+/** Reads committed records only, and fetches a few megabytes ahead at most, whatever the backlog. */
+export async function connectConsumer(
+  options: KafkaOptions,
+  topic: string,
+  settings: Rdkafka.ConsumerGlobalConfig,
+): Promise<Rdkafka.KafkaConsumer> {
+  const { KafkaConsumer } = await loadRdkafka();
+  const consumer = new KafkaConsumer(
+    {
+      ...common(options),
+      'isolation.level': 'read_committed',
+      'enable.auto.commit': false,
+      'enable.auto.offset.store': false,
+      'queued.min.messages': 4000,
+      'queued.max.messages.kbytes': 4096,
+      'fetch.max.bytes': 2 ** 20,
+      'max.partition.fetch.bytes': 2 ** 17,
+      'fetch.queue.backoff.ms': 20,
+      'fetch.wait.max.ms': 1000,
+      ...settings,
+    },
+    { 'auto.offset.reset': 'earliest' },
+  );
+  await connect(consumer, topic);
+  return consumer;
+}
+
+/** Waits up to `wait` milliseconds for one record, then takes what else is there, up to `count` in all. */
+export async function consume(
+  consumer: Rdkafka.KafkaConsumer,
+  count: number,
+  wait: number,
+): Promise<Rdkafka.Message[]> {
+  const take = (most: number, timeout: number) =>
+    new Promise<Rdkafka.Message[]>((resolve, reject) => {
+      consumer.setDefaultConsumeTimeout(timeout);
+      consumer.consume(most, (error, messages) => (error ? reject(error) : resolve(messages)));
+    });
+  const first = await take(wait > 0 ? 1 : count, wait);
+  if (wait === 0 || first.length === 0 || count === 1) return first;
+  // The first record must not be lost to an error in the second call. A lasting error comes again.
+  return first.concat(await take(count - 1, 0).catch(() => []));
+}
+
+export async function connectProducer(
+  options: KafkaOptions,
+  topics: readonly string[],
+  settings: Rdkafka.ProducerGlobalConfig,
+): Promise<Rdkafka.Producer> {
+  const { Producer } = await loadRdkafka();
+  const producer = new Producer(
+    {
+      ...common(options),
+      'enable.idempotence': true,
+      'compression.codec': 'lz4',
+      'message.max.bytes': MOST_BATCH_BYTES,
+      'queue.buffering.max.messages': 0,
+      'batch.size': 2 ** 17,
+      ...settings,
+    },
+    // Java's partitioner, so that an id falls in the same partition whichever client sent it.
+    { partitioner: 'murmur2_random' },
+  );
+  await connect(producer, topics[0]);
+  // Looked up now, a topic does not hold up its first record.
+  const metadata = promisify(producer.getMetadata).bind(producer);
+  for (const topic of topics.slice(1)) await metadata({ topic, timeout: PATIENCE }).catch(() => {});
+  return producer;
+}
+
+export function produce(
+  producer: Rdkafka.Producer,
+  { topic, key, value, headers = {} }: Outgoing,
+  opaque?: unknown,
+): void {
+  const list = Object.entries(headers).flatMap(([name, text]) => (text === undefined ? [] : [{ [name]: text }]));
+  producer.produce(topic, null, value, key, null, opaque, list);
+}
+
+export function disconnect(client: Rdkafka.Producer | Rdkafka.KafkaConsumer): Promise<void> {
+  const done = (resolve: () => void) => () => resolve();
+  return new Promise((resolve) =>
+    'flush' in client ? client.disconnect(0, done(resolve)) : client.disconnect(done(resolve)),
+  );
+}

@@ -1,0 +1,110 @@
+/** The front of a Kafka deployment, for the HTTP server and the feeds: live posts in, live results out. */
+import { randomUUID } from 'node:crypto';
+import { EventEmitter } from 'node:events';
+import type { Message } from 'node-rdkafka';
+import { isPost } from '../../corpus/post.js';
+import { HeadwaterError } from '../../errors.js';
+import { readPipeline } from '../../stages/pipeline.js';
+import { type Result, resultOf } from '../../stages/result.js';
+import { admit, checkChanges } from '../admit.js';
+import type { Headliner } from '../headliner.js';
+import { Intake } from '../intake.js';
+import { Metrics } from '../metrics.js';
+import { Rates } from '../rates.js';
+import { boundsOf, withAdmin } from './admin.js';
+import { loadRdkafka, warnOf } from './clients.js';
+import { Names } from './names.js';
+import { Reader } from './reader.js';
+import { inputRecord, readResult, templateRecord, ticketOf } from './records.js';
+import { Sender } from './sender.js';
+import type { KafkaOptions } from './settings.js';
+import { lagsOf, statusOf } from './status.js';
+import { ensureTopics } from './topics.js';
+
+export interface KafkaHeadlinerOptions extends KafkaOptions {
+  /** The workers' pipeline, which says what stages `status` reports; `default` if absent. */
+  pipeline?: string;
+  /** Seconds that `write` waits for its results; 60 if absent. */
+  timeout?: number;
+}
+
+export async function openKafka(options: KafkaHeadlinerOptions): Promise<Headliner> {
+  const { timeout = 60 } = options;
+  const names = new Names(options);
+  const legs = names.legs((await readPipeline(options.pipeline)).stages);
+  const [posts, results, templates] = [names.of('posts'), names.of('results'), names.of('templates')];
+  await loadRdkafka();
+  await ensureTopics(options);
+  const bounds = await withAdmin(options, (admin) => boundsOf(admin, results));
+  const sender = await Sender.open(options, [posts, templates]);
+  const reader = await Reader.open(
+    options,
+    results,
+    bounds.map(({ high }) => high),
+  ).catch(async (error) => {
+    await sender.close();
+    throw error;
+  });
+
+  const [intake, metrics, rates] = [new Intake(), new Metrics([]), new Rates()];
+  const watchers = new EventEmitter().setMaxListeners(0);
+  const awaited = new Map<string | undefined, (result: Result) => void>();
+  let closed: Promise<void> | undefined;
+  let reading = true;
+
+  function deliver(message: Message): void {
+    const caller = awaited.get(ticketOf(message));
+    if (!caller && watchers.listenerCount('result') === 0) return;
+    try {
+      const result = readResult(message);
+      caller?.(result);
+      watchers.emit('result', result);
+    } catch (error) {
+      warnOf(error, 'could not hand on a result');
+    }
+  }
+  const listening = (async () => {
+    for (; reading;) (await reader.poll()).forEach(deliver);
+  })();
+
+  return {
+    write: (inputs, how) =>
+      intake.live(inputs.length, async () => {
+        const call = randomUUID();
+        const admitted = inputs.map((input) => admit(input, how));
+        const tickets = admitted.map((_, at) => `${call}/${at}`);
+        const answers = admitted.map((each, at) =>
+          isPost(each) ? new Promise<Result>((resolve) => awaited.set(tickets[at], resolve)) : resultOf(each.id, each),
+        );
+        const sent = sender.send(admitted.map((each, at) => inputRecord(posts, each, tickets[at])));
+        let timer: NodeJS.Timeout | undefined;
+        const late = new Promise<never>((_, reject) => {
+          const message = `no result in ${timeout} seconds; \`headwater status\` shows whether each stage has a worker`;
+          timer = setTimeout(() => reject(new HeadwaterError('kafka', message)), timeout * 1000);
+        });
+        return Promise.race([sent.then(() => Promise.all(answers)), late]).finally(() => {
+          clearTimeout(timer);
+          for (const ticket of tickets) awaited.delete(ticket);
+        });
+      }),
+    send: (inputs) =>
+      intake.live(inputs.length, () => sender.send(inputs.map((input) => inputRecord(posts, admit(input))))),
+    watch(listener) {
+      watchers.on('result', listener);
+      return () => void watchers.off('result', listener);
+    },
+    learn: (changes) =>
+      intake.accept(async () => {
+        checkChanges(changes);
+        await sender.send(changes.map((change) => templateRecord(templates, change)));
+      }),
+    status: () => withAdmin(options, (admin) => statusOf(admin, legs, rates)),
+    metrics: async () => metrics.text(await lagsOf(options, legs)),
+    close: () =>
+      (closed ??= intake.close().then(async () => {
+        reading = false;
+        await listening;
+        await Promise.all([reader.close(), sender.close()]);
+      })),
+  };
+}

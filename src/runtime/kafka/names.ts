@@ -1,0 +1,53 @@
+/** The names of topics, groups and headers, and the way that records take through them. */
+import type { StageName } from '../../stages/stage.js';
+import { type Lane, LANES } from '../lane.js';
+import type { KafkaOptions } from './settings.js';
+
+/** Ties a result to the caller or job that waits for it. Every stage copies it along. */
+export const TICKET = 'headwater-ticket';
+
+/** The headers of a dead letter. */
+export const LETTER = {
+  id: 'headwater-id',
+  stage: 'headwater-stage',
+  reason: 'headwater-reason',
+  source: 'headwater-source',
+  truncated: 'headwater-truncated',
+} as const;
+
+/** One stage's part in one lane. */
+export interface Leg {
+  stage: StageName;
+  lane: Lane;
+  group: string;
+  from: string;
+  /** The next stage's topic; absent for the last stage. */
+  onward?: string;
+  results: string;
+}
+
+export class Names {
+  readonly prefix: string;
+
+  constructor({ prefix = 'headwater' }: Pick<KafkaOptions, 'prefix'>) {
+    this.prefix = prefix;
+  }
+
+  /** A stage's name is that of its group, and of its topic unless it comes first and reads `posts`. */
+  of(name: StageName | 'posts' | 'results' | 'dead-letters' | 'templates' | 'jobs' | 'replay', lane?: Lane): string {
+    return `${this.prefix}.${name}${lane === 'bulk' ? '.bulk' : ''}`;
+  }
+
+  legs(stages: readonly StageName[]): Leg[] {
+    return stages.flatMap((stage, at) =>
+      LANES.map((lane) => ({
+        stage,
+        lane,
+        group: this.of(stage, lane),
+        from: this.of(at === 0 ? 'posts' : stage, lane),
+        onward: stages[at + 1] && this.of(stages[at + 1], lane),
+        results: this.of('results', lane),
+      })),
+    );
+  }
+}

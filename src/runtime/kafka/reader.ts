@@ -1,0 +1,65 @@
+/** Reads every partition of a topic from given offsets, alone and in no group. */
+import { setTimeout } from 'node:timers/promises';
+import { promisify } from 'node:util';
+import type { KafkaConsumer, Message } from 'node-rdkafka';
+import { connectConsumer, consume, disconnect, PATIENCE, warnOf } from './clients.js';
+import { Names } from './names.js';
+import type { KafkaOptions } from './settings.js';
+
+const LOOK_FOR_PARTITIONS_EVERY = 30_000;
+
+export class Reader {
+  #lookedAt = performance.now();
+
+  private constructor(
+    readonly consumer: KafkaConsumer,
+    private readonly topic: string,
+    /** For each partition, the offset after all that was read. */
+    private readonly next: number[],
+  ) {}
+
+  /** Offsets are kept under `group` only if the caller commits them in a transaction. */
+  static async open(options: KafkaOptions, topic: string, starts: readonly number[], group?: string): Promise<Reader> {
+    const consumer = await connectConsumer(options, topic, {
+      'group.id': group ?? `${new Names(options).prefix}.reader`,
+      // Closing waits for the fetch that is under way.
+      'fetch.wait.max.ms': 500,
+    });
+    consumer.assign(starts.map((offset, partition) => ({ topic, partition, offset })));
+    return new Reader(consumer, topic, [...starts]);
+  }
+
+  /** The next records, or none after `wait` milliseconds. An outage is waited out. One call at a time. */
+  async poll(wait = 250): Promise<Message[]> {
+    if (performance.now() - this.#lookedAt > LOOK_FOR_PARTITIONS_EVERY) await this.#addPartitions();
+    const messages = await consume(this.consumer, 2000, wait).catch((error) => {
+      warnOf(error, `cannot read ${this.topic}`);
+      return setTimeout(wait, []);
+    });
+    for (const { partition, offset } of this.consumer.position()) {
+      if (offset > this.next[partition]) this.next[partition] = offset;
+    }
+    return messages;
+  }
+
+  /** The records up to these offsets, and perhaps a few more. */
+  async *until(ends: readonly number[]): AsyncGenerator<Message[]> {
+    while (ends.some((end, partition) => this.next[partition] < end)) yield await this.poll(50);
+  }
+
+  close(): Promise<void> {
+    return disconnect(this.consumer);
+  }
+
+  async #addPartitions(): Promise<void> {
+    const { consumer, topic, next } = this;
+    this.#lookedAt = performance.now();
+    const metadata = await promisify(consumer.getMetadata)
+      .call(consumer, { topic, timeout: PATIENCE })
+      .catch(() => undefined);
+    const count = metadata?.topics.find(({ name }) => name === topic)?.partitions.length ?? 0;
+    if (count <= next.length) return;
+    while (next.length < count) next.push(0);
+    consumer.assign(next.map((offset, partition) => ({ topic, partition, offset })));
+  }
+}

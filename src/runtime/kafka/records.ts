@@ -1,0 +1,126 @@
+/** Posts, results and templates as the records on topics, and back. */
+import type { Message } from 'node-rdkafka';
+import { PostReader } from '../../corpus/inputs.js';
+import { jsonRow } from '../../corpus/json.js';
+import { filtered, isPost, type Refusal } from '../../corpus/post.js';
+import { type Fields, isFields } from '../../corpus/row.js';
+import { messageOf } from '../../errors.js';
+import { type Result, resultOf } from '../../stages/result.js';
+import type { Draft, TemplateChange } from '../../stages/stage.js';
+import { admit, checkChanges, MOST_ID_BYTES } from '../admit.js';
+import { isAvro, schemas } from './avro.js';
+import { TICKET } from './names.js';
+import { isConfluent, type Registry, RegistryOutage } from './registry.js';
+
+/** Posts are read up to this size. JSON spends up to six bytes on a character, and has other fields too. */
+const MOST_POST_BYTES = 2 * 2 ** 20;
+
+export type ResultFormat = 'avro' | 'json';
+
+export interface Outgoing {
+  topic: string;
+  key: string | Buffer | null;
+  value: Buffer | null;
+  headers?: Record<string, string | undefined>;
+}
+
+/** A record on its way through the stages: `schemas/draft.v1.avsc`. */
+export interface Carried extends Draft {
+  received?: number;
+  settled?: Omit<Refusal, 'id'>;
+}
+
+/** A record as a stage finds it. `fresh` marks a refusal that was made in reading it. */
+export type Arrival = Carried & { fresh?: boolean };
+
+export function headerOf({ headers }: Message, name: string): string | undefined {
+  return headers?.find((header) => name in header)?.[name].toString();
+}
+
+export function ticketOf(message: Message): string | undefined {
+  return headerOf(message, TICKET)?.slice(0, 200);
+}
+
+export function inputRecord(topic: string, input: Draft | Refusal, ticket?: string): Outgoing {
+  const value = isPost(input)
+    ? schemas.encode('post', input)
+    : schemas.encode('draft', { id: input.id, settled: input });
+  return { topic, key: input.id, value, headers: { [TICKET]: ticket } };
+}
+
+const utf8 = new TextDecoder('utf-8', { fatal: true });
+
+function jsonFields(bytes: Buffer): Fields {
+  const row = jsonRow(utf8.decode(bytes), 1);
+  if (row.fault !== undefined) throw new Error(row.fault);
+  return row.fields;
+}
+
+async function foreignFields(bytes: Buffer, registry?: Registry): Promise<Fields> {
+  if (!isConfluent(bytes)) return jsonFields(bytes);
+  if (!registry) throw new Error('it looks like the Confluent wire format, which needs a worker with --registry');
+  const value = await registry.read(bytes);
+  if (Buffer.isBuffer(value)) return jsonFields(value);
+  if (!isFields(value)) throw new Error('it is not a record');
+  return { ...value };
+}
+
+/** Reads any record that a stage's topic may hold. One that cannot be read arrives rejected. */
+export async function readArrival(message: Message, registry?: Registry): Promise<Arrival> {
+  const { topic, partition, offset, key, value, timestamp: received } = message;
+  const keyId = key && key.length <= MOST_ID_BYTES ? key.toString() : '';
+  const spareId = keyId || `${topic}:${partition}:${offset}`;
+  const refused = ({ id, ...settled }: Refusal): Arrival => ({ id, text: '', received, settled, fresh: true });
+  const arrived = (input: Draft | Refusal): Arrival => (isPost(input) ? { ...input, received } : refused(input));
+  const rejected = (reason: string) => refused({ id: spareId, status: 'rejected', reason: reason.slice(0, 1000) });
+
+  if (value === null && keyId) return refused(filtered(keyId, 'deleted'));
+  if (!value?.length) return rejected('the record is empty');
+  try {
+    if (isAvro(value)) {
+      const record = schemas.decode<Carried>(value, 'post', 'draft');
+      // Only a worker sets `received`, and it has admitted the post already.
+      if (record.received !== undefined) return record;
+      return record.settled ? { ...record, received } : arrived(admit(record, record));
+    }
+    if (value.length > MOST_POST_BYTES)
+      return rejected(`too large: ${value.length} bytes, and the limit is ${MOST_POST_BYTES}`);
+    return arrived(admit(new PostReader({}).read(await foreignFields(value, registry), spareId)));
+  } catch (error) {
+    if (error instanceof RegistryOutage) throw error;
+    return rejected(`cannot decode the record: ${messageOf(error)}`);
+  }
+}
+
+const deletion = (id: string) => resultOf(id, filtered(id, 'deleted'));
+
+/** A deletion is a tombstone. */
+export function resultValue(result: Result, format: ResultFormat): Buffer | null {
+  if (result.status === 'filtered' && result.reason === 'deleted') return null;
+  return format === 'json' ? Buffer.from(JSON.stringify(result)) : schemas.encode('result', result);
+}
+
+export function readResult({ key, value }: Message): Result {
+  const id = key?.toString() ?? '';
+  if (value === null) return deletion(id);
+  if (!isAvro(value)) return JSON.parse(value.toString());
+  // The deletion's fields give the nulls that every result has, in their usual order.
+  const result = { ...deletion(id), reason: null, ...schemas.decode<Partial<Result>>(value, 'result') };
+  for (const list of ['alternatives', 'gate', 'candidates'] as const) {
+    if (result[list]) Object.assign(result, { [list]: result[list].map((each) => ({ ...each })) });
+  }
+  return result;
+}
+
+export function templateRecord(topic: string, { id, pair }: TemplateChange): Outgoing {
+  return { topic, key: id, value: pair && schemas.encode('template', pair) };
+}
+
+/** Takes Avro or JSON. Throws if the record is not a usable change. */
+export function readTemplate({ key, value }: Message): TemplateChange {
+  const fields = value && (isAvro(value) ? schemas.decode<Fields>(value, 'template') : jsonFields(value));
+  const pair = fields && { text: fields.text as string, headline: fields.headline as string };
+  const change = { id: key?.toString() ?? '', pair };
+  checkChanges([change]);
+  return change;
+}

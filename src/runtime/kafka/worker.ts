@@ -1,0 +1,118 @@
+/** A worker: for each of its stages, a host process and a relay in each lane. */
+import { once } from 'node:events';
+import type { AddressInfo } from 'node:net';
+import { setTimeout } from 'node:timers/promises';
+import pRetry from 'p-retry';
+import { HeadwaterError } from '../../errors.js';
+import { log } from '../../log.js';
+import { readPipeline } from '../../stages/pipeline.js';
+import type { StageName } from '../../stages/stage.js';
+import { Metrics } from '../metrics.js';
+import { Pool, type PoolOptions } from '../pool.js';
+import { purge, withAdmin } from './admin.js';
+import { loadRdkafka, warnOf } from './clients.js';
+import { Names } from './names.js';
+import { serveProbes } from './probes.js';
+import type { ResultFormat } from './records.js';
+import { Registry } from './registry.js';
+import { Relay } from './relay.js';
+import type { KafkaOptions } from './settings.js';
+import { lagsOf } from './status.js';
+import { catchUpOnTemplates } from './templates.js';
+import { ensureTopics } from './topics.js';
+
+export interface WorkerOptions {
+  kafka: KafkaOptions;
+  pool: PoolOptions;
+  /** All of the pipeline's, if empty. */
+  stages: StageName[];
+  results: ResultFormat;
+  registry?: string;
+  metricsHost?: string;
+  metricsPort?: number;
+  /** Seconds after which the group replaces a silent worker, and the broker aborts its transaction. */
+  sessionTimeout: number;
+  /** Seconds without progress after which liveness fails. */
+  stallTimeout: number;
+}
+
+const PURGE_EVERY = 15_000;
+
+/** Resolves once it has drained after `stop`. It leaves clients and threads behind, so it needs a process of its own. */
+export async function runWorker(options: WorkerOptions, stop: AbortSignal): Promise<void> {
+  const { kafka, results, sessionTimeout, stallTimeout } = options;
+  const pipeline = await readPipeline(options.pool.pipeline);
+  const stages = [...new Set(options.stages.length > 0 ? options.stages : pipeline.stages)];
+  const registry = options.registry ? new Registry(options.registry) : undefined;
+  if (!(await loadRdkafka()).features.includes('zstd')) {
+    log.warn('node-rdkafka was compiled without zstd, so such input cannot be read: see docs/kafka.md');
+  }
+
+  const names = new Names(kafka);
+  const legs = names.legs(pipeline.stages).filter(({ stage }) => stages.includes(stage));
+  const metrics = new Metrics(stages);
+  const relays: Relay[] = [];
+  const whyNotReady = () => {
+    if (stop.aborted) return 'stopping';
+    if (relays.length === 0) return 'warming up';
+    return relays.every(({ joined }) => joined) ? undefined : 'joining its groups';
+  };
+  const whyNotAlive = () => {
+    const stalled = relays.find(({ silence }) => silence > stallTimeout);
+    return stalled && `${stalled.leg.group} has made no progress for ${Math.round(stalled.silence)} seconds`;
+  };
+  const probes = { whyNotReady, whyNotAlive, metrics: async () => metrics.text(await lagsOf(kafka, legs)) };
+  const { port } = (await serveProbes(probes, options.metricsHost, options.metricsPort)).address() as AddressInfo;
+  log.info({ stages, port }, 'worker starting');
+
+  async function start(): Promise<void> {
+    const opening = Promise.all(stages.map((stage) => Pool.open(options.pool, [stage], metrics)));
+    const [pools] = await Promise.all([opening, patiently(() => ensureTopics(kafka))]);
+    const poolOf = (stage: StageName) => pools[stages.indexOf(stage)];
+    if (stages.includes('retrieve')) {
+      const follow = await patiently(() => catchUpOnTemplates(kafka, poolOf('retrieve')));
+      void follow(stop);
+    }
+    const parts = { names, metrics, results, registry, stop };
+    relays.push(
+      ...legs.map((leg) => new Relay(leg, { ...kafka, sessionTimeout }, { ...parts, pool: poolOf(leg.stage) })),
+    );
+  }
+
+  // Until the relays run there is nothing to drain.
+  await Promise.race([start(), stop.aborted || once(stop, 'abort')]);
+  if (stop.aborted) return;
+  const purging = setInterval(() => void purgeCommitted(kafka, relays), PURGE_EVERY);
+  const announcing = setInterval(() => {
+    if (whyNotReady()) return;
+    clearInterval(announcing);
+    log.info({ stages, port }, 'worker ready');
+  }, 50);
+  await Promise.all(relays.map((relay) => relay.run()));
+  clearInterval(purging);
+  await Promise.race([purgeCommitted(kafka, relays), setTimeout(1000)]);
+}
+
+/** Waits out an outage, but not a mistake in the settings. */
+function patiently<Value>(work: () => Promise<Value>): Promise<Value> {
+  return pRetry(work, {
+    forever: true,
+    maxTimeout: 2000,
+    onFailedAttempt(error) {
+      if (!(error instanceof HeadwaterError) || error.code !== 'kafka') throw error;
+      warnOf(error, 'waiting for Kafka');
+    },
+  });
+}
+
+async function purgeCommitted(kafka: KafkaOptions, relays: Relay[]): Promise<void> {
+  const dirty = relays.filter((relay) => relay.dirty);
+  if (dirty.length === 0) return;
+  for (const relay of dirty) relay.dirty = false;
+  await withAdmin(kafka, async (admin) => {
+    for (const { leg } of dirty) await purge(admin, leg.from, leg.group);
+  }).catch((error) => {
+    for (const relay of dirty) relay.dirty = true;
+    warnOf(error, 'could not purge committed records');
+  });
+}
