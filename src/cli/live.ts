@@ -20,7 +20,7 @@ export function withLiveOptions(command: Command): Command {
   command
     .option('--cursor <time>', 'where Jetstream starts: Unix microseconds or an ISO time (default: now)', microseconds)
     .option('--cursor-file <file>', "keeps Jetstream's cursor, so that a restart misses nothing");
-  withStageOptions(command.optionsGroup('Without Kafka:'))
+  withStageOptions(command.optionsGroup('Without Kafka (with it, only --pipeline counts):'))
     .option('--workers <count>', 'the most processes that hold models (default: one for each core)', positiveInteger)
     .option('--state <folder>', 'keeps approved templates from one start to the next');
   return withKafkaOptions(command.optionsGroup('With Kafka:'));
@@ -30,7 +30,10 @@ export async function openRuntime(flags: LiveFlags): Promise<Headliner> {
   const { workers, state } = flags;
   if (!flags.brokers)
     return (await import('../runtime/embedded.js')).openEmbedded({ ...stageOptions(flags), workers, state });
-  return (await import('../runtime/kafka/headliner.js')).openKafka(kafkaOptions(flags));
+  return (await import('../runtime/kafka/headliner.js')).openKafka({
+    ...kafkaOptions(flags),
+    pipeline: flags.pipeline,
+  });
 }
 
 export function feedOptions({ cursor, cursorFile }: LiveFlags, signal: AbortSignal): FeedOptions {

@@ -90,7 +90,7 @@ export function chooseFields(names: readonly string[], options: ReadOptions): Ch
       const seen =
         names
           .slice(0, 20)
-          .map((name) => name.slice(0, 40))
+          .map((name) => name.slice(0, 40).replace(/\p{C}/gu, ' '))
           .join(', ') || 'none';
       throw new FieldError(`no "${given ?? role}" field (found ${seen}); name it with --${role}-field${pair}`);
     }

@@ -124,6 +124,7 @@ for (const [what, name, content, options, message] of [
     {},
     /a\.csv line 1: no "text" field \(found key, story\).*--text-field/,
   ],
+  ['an escape in a name', 'a.csv', 'id,a\x1b[2J\n1,b\n', {}, /found id, a \[2J\)/],
   ['no text column', 'a.csv', 'id,summary\n1,Short\n', {}, /no "text" field \(found id, summary\)/],
   ['columns of one length', 'a.tsv', `${PROSE}\t${PROSE}.\n`.repeat(3), {}, /column 1 or 2.*--text-field/],
   ['commas and no header', 'a.txt', `1,${PROSE}\n`.repeat(6), {}, /--format csv or --format lines/],

@@ -1,17 +1,12 @@
 // Writes small inputs and reads them back. Every text in these tests is model-written.
-import { existsSync, writeFileSync } from 'node:fs';
+import { writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import type { Input } from '../../dist/corpus/post.js';
 import { readInputs, type ReadOptions } from '../../dist/corpus/read.js';
 import { log } from '../../dist/log.js';
 import { scratch } from '../support/tiny.ts';
 
 log.level = 'silent';
-
-export const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
-export const SHARED = fileURLToPath(new URL('../../../shared/', import.meta.url));
-export const needsShared = { skip: !existsSync(SHARED) && '../shared is absent' };
 
 export function fileWith(name: string, content: string | Uint8Array): string {
   const path = join(scratch(), name);

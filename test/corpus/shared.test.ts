@@ -7,10 +7,11 @@ import { isPost, type Post } from '../../dist/corpus/post.js';
 import { readInputs, type ReadOptions } from '../../dist/corpus/read.js';
 import { openEmbedded } from '../../dist/runtime/embedded.js';
 import { clean, tidy } from '../../dist/text/clean.js';
+import { needsShared, shared } from '../support/cli.ts';
 import { tinyPipeline } from '../support/tiny.ts';
-import { collect, needsShared, SHARED } from './files.ts';
+import { collect } from './files.ts';
 
-const read = (path: string, options?: ReadOptions) => collect(readInputs([join(SHARED, path)], options));
+const read = (path: string, options?: ReadOptions) => collect(readInputs([shared(path)], options));
 const PAIRS: Record<string, string> = {
   'char-spaced.source.txt': 'char-spaced.target.txt',
   'crlf.src.txt': 'crlf.tgt.txt',
@@ -20,11 +21,11 @@ const PAIRS: Record<string, string> = {
 
 test('every layout gives its 20 pairs, or the stated message', needsShared, async () => {
   for (const folder of ['forms/lcsts', 'forms/gigaword']) {
-    for (const name of readdirSync(join(SHARED, folder))) {
+    for (const name of readdirSync(shared(folder))) {
       const path = join(folder, name);
       assert.equal((await read(path)).filter(isPost).length, 20, path);
       if (Object.values(PAIRS).includes(name)) continue;
-      const options: ReadOptions = { needSummary: true, summaries: PAIRS[name] && join(SHARED, folder, PAIRS[name]) };
+      const options: ReadOptions = { needSummary: true, summaries: PAIRS[name] && shared(join(folder, PAIRS[name])) };
       if (name === 'json-array-content-title.json') {
         await assert.rejects(read(path, options), /"title" or "summary".*--summary-field/);
         options.summaryField = 'title';

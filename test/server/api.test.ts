@@ -5,8 +5,9 @@ import { once } from 'node:events';
 import { after, before, test } from 'node:test';
 import { resultSchema } from '../../dist/server/openapi.js';
 import type { Result } from '../../dist/stages/result.js';
-import { CLI, jsonLines } from '../corpus/files.ts';
+import { jsonLines } from '../corpus/files.ts';
 import { jetstreamEvent, NEWS, status } from '../sources/networks.ts';
+import { MAIN } from '../support/cli.ts';
 import { tinyPipeline } from '../support/tiny.ts';
 import { ask, until } from './client.ts';
 
@@ -16,7 +17,7 @@ const write = (body: unknown) => ask(`${url}/v1/headlines`, 'POST', body);
 
 before(async () => {
   const flags = ['--port', '0', '--pipeline', await tinyPipeline(), '--workers', '1', '--queue', '64', '--feed', '-'];
-  child = spawn(process.execPath, [CLI, 'serve', ...flags]);
+  child = spawn(process.execPath, [MAIN, 'serve', ...flags]);
   let said = '';
   child.stderr.on('data', (data) => (said += data));
   await until(() => (url = /listening at (\S+)\n/.exec(said)?.[1] ?? ''));

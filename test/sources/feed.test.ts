@@ -7,7 +7,8 @@ import { test } from 'node:test';
 import { HeadwaterError } from '../../dist/errors.js';
 import { type FeedOptions, openFeed, pump } from '../../dist/sources/feed.js';
 import { backOff, Declined } from '../../dist/sources/reconnect.js';
-import { CLI, fileWith, jsonLines } from '../corpus/files.ts';
+import { fileWith, jsonLines } from '../corpus/files.ts';
+import { MAIN } from '../support/cli.ts';
 import { tinyPipeline } from '../support/tiny.ts';
 import { jetstreamEvent, localServer, send, socketServer, START, status } from './networks.ts';
 
@@ -161,7 +162,7 @@ test('`headwater feed` prints results as they come, and stops cleanly on a signa
   const events = [jetstreamEvent(1, 'a'), jetstreamEvent(2, 'a', 'delete')];
   const { address } = await socketServer(t, (socket) => send(socket, ...events));
   for (const source of [address, '-']) {
-    const child = spawn(process.execPath, [CLI, 'feed', source, '--pipeline', pipeline, '--workers', '1']);
+    const child = spawn(process.execPath, [MAIN, 'feed', source, '--pipeline', pipeline, '--workers', '1']);
     t.after(() => child.kill());
     child.stdin.write(jsonLines(events));
     const results = [];

@@ -1,0 +1,47 @@
+// `serve` and `feed` in front of a real broker.
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Deployment, eventually, skip, startBroker } from '../kafka/cluster.ts';
+import { jetstreamEvent, NEWS, status } from '../sources/networks.ts';
+import { tinyPipeline } from '../support/tiny.ts';
+import { ask } from './client.ts';
+
+test(
+  'in front of Kafka, posts get headlines, a deletion is a tombstone, and a private post leaves no text',
+  { skip },
+  async (t) => {
+    const broker = await startBroker();
+    const deployment = await Deployment.open(t, broker, await tinyPipeline());
+    t.after(() => broker.stop());
+    const server = deployment.start('serve', '--port', '0');
+
+    const records = [
+      jetstreamEvent(1, 'a'),
+      { ...status('7', 'secret'), visibility: 'private' },
+      jetstreamEvent(2, 'a', 'delete'),
+    ];
+    await deployment.start('feed', await deployment.file(records)).done();
+    const sent = await deployment.records('posts');
+    assert.equal(sent.length, 3);
+    assert.ok(!sent.some(({ value }) => value?.includes('secret')));
+
+    const url = await eventually('the server', () => /listening at (\S+)\n/.exec(server.stderr)?.[1]);
+    const { body: stream } = await fetch(`${url}/v1/results`);
+    await deployment.worker();
+    const { body } = await ask(`${url}/v1/headlines`, 'POST', { id: 'b', text: NEWS, explain: true });
+    assert.ok(body.headline && body.gate.length > 0);
+    let heard = '';
+    for await (const text of stream!.pipeThrough(new TextDecoderStream()))
+      if ((heard += text).includes('"deleted"')) break;
+
+    const results = (await deployment.records('results')).filter(({ key }) => String(key).startsWith('at://'));
+    assert.deepEqual(
+      results.map(({ value }) => value === null),
+      [false, true],
+    );
+    assert.equal((await ask(`${url}/v1/templates`, 'POST', { text: NEWS, headline: 'Bridge to close' })).status, 201);
+    assert.equal((await deployment.records('templates')).length, 1);
+    assert.equal((await ask(`${url}/v1/status`)).body.stages.length, 5);
+    assert.equal(await server.stop(), 0);
+  },
+);
