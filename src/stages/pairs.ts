@@ -3,17 +3,14 @@ import { isPost, type Post } from '../corpus/post.js';
 import { readInputs, type ReadOptions } from '../corpus/read.js';
 import { HeadwaterError } from '../errors.js';
 import { log } from '../log.js';
-import { Pairs } from '../retrieval/pairs.js';
+import { analyse } from '../retrieval/analyse.js';
+import type { Pair, Pairs } from '../retrieval/pairs.js';
 import { tidy } from '../text/clean.js';
 import { type Language, languageOf } from '../text/language.js';
 import { scoresEnough } from './filter.js';
 import type { Pipeline } from './pipeline.js';
 
-export interface Pair {
-  id: string;
-  text: string;
-  headline: string;
-}
+export type { Pair };
 
 const SAMPLE = 200;
 
@@ -82,8 +79,6 @@ export class PairReader {
   /** Analyses the whole corpus as templates. */
   async index(): Promise<Pairs> {
     const { language, batches } = await this.open();
-    const pairs = new Pairs(language);
-    for await (const batch of batches) for (const { id, text, headline } of batch) pairs.add(id, text, headline);
-    return pairs;
+    return analyse(language, batches);
   }
 }

@@ -62,7 +62,7 @@ function bondsOf({ text, language, offsets, keys }: Source): { held: boolean[]; 
         inWord[at] ||
         key === "n't" ||
         negations.has(keys[at - 1]) ||
-        (counted[at - 1] && (key === '%' || isNumber(key))),
+        (counted[at - 1] && (isNumber(key) || /\d$/.test(keys[at - 1]))),
     ),
   };
 }

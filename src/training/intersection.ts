@@ -11,7 +11,7 @@ const SPECIALS = new Set(['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]']);
 export interface Intersection {
   /** BERT's special tokens and the characters kept, in the base vocabulary's order. */
   tokens: string[];
-  /** The corpus's distinct characters other than white space, and how many of them BERT knows. */
+  /** The corpus's distinct characters, and how many of them BERT knows. */
   characters: number;
   kept: number;
   /** The share of the corpus's running text that the kept characters make up. */
@@ -50,9 +50,7 @@ export async function intersect(
     }
   }
   const counts = new Map<string, number>();
-  tally.forEach(
-    (count, code) => count > 0 && String.fromCodePoint(code).trim() && counts.set(String.fromCodePoint(code), count),
-  );
+  tally.forEach((count, code) => count > 0 && counts.set(String.fromCodePoint(code), count));
   const known = new Set(base);
   const missing = [...counts].filter(([character]) => !known.has(character)).toSorted(([, a], [, b]) => b - a);
   const total = (entries: [string, number][]): number => entries.reduce((sum, [, count]) => sum + count, 0);

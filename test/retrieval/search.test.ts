@@ -3,6 +3,7 @@ import { mkdirSync, readdirSync, readFileSync, truncateSync, writeFileSync } fro
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
+import { analyse } from '../../dist/retrieval/analyse.js';
 import { ApprovedPairs } from '../../dist/retrieval/approved.js';
 import { Best } from '../../dist/retrieval/best.js';
 import { Pairs } from '../../dist/retrieval/pairs.js';
@@ -117,3 +118,18 @@ test("an index is never written over somebody's files", async () => {
   await assert.rejects(pairsOf([storm]).save(join(path, 'mine.txt')), /already holds files/);
   assert.deepEqual(readdirSync(path), ['mine.txt']);
 });
+
+test('threads build the very index that one thread does', async () => {
+  const rows = await samplePairs('zh');
+  async function* batches() {
+    for (let i = 0; i < rows.length; i += 7)
+      yield rows.slice(i, i + 7).map((row) => ({ ...row, headline: row.summary }));
+  }
+  assert.deepEqual(await contentsOf(await analyse('zh', batches(), 20)), await contentsOf(pairsOf(rows, 'zh')));
+});
+
+async function contentsOf(pairs) {
+  const path = join(scratch(), 'index');
+  await pairs.save(path);
+  return readFileSync(join(path, 'manifest.json'), 'utf8');
+}

@@ -1,0 +1,90 @@
+// Trains the BiSET paper's variants on equal terms, and prints its tables 2 and 5, and some of our own, as Markdown.
+// Usage: npx tsx scripts/variants.ts TRAIN TEST FOLDER [--pipeline P] [--every N] [--set SETTING=VALUE]…
+// `--every N` keeps every Nth training pair. Repeating the command resumes it.
+import { execFileSync } from 'node:child_process';
+import { existsSync } from 'node:fs';
+import { appendFile, mkdir, writeFile } from 'node:fs/promises';
+import { join } from 'node:path';
+import { fileURLToPath } from 'node:url';
+import { parseArgs } from 'node:util';
+import { bootstrap } from '../dist/evaluation/bootstrap.js';
+import { evaluate, type Evaluation } from '../dist/index.js';
+import { PairReader } from '../dist/stages/pairs.js';
+import { readPipeline } from '../dist/stages/pipeline.js';
+import { formatRouge } from '../dist/text/rouge.js';
+
+/** The first row of each table is the one that the others are compared with. */
+const TABLES: Record<string, Record<string, string[]>> = {
+  'Interaction (table 2)': {
+    'Bi-selective layer': [],
+    Concatenation: ['generator.interaction=concatenation'],
+    'Concatenation and self-attention': ['generator.interaction=self-attention'],
+    'DCN attention': ['generator.interaction=dcn'],
+  },
+  'Ablation (table 5)': {
+    'Both gates': [],
+    'No T2A gate': ['generator.t2a=false'],
+    'No A2T gate': ['generator.a2t=false'],
+    'No copy head': ['generator.copy=false'],
+  },
+  'Making more of templates': {
+    'Gates alone': [],
+    Cues: ['generator.cues=true'],
+    'Copying from the template': ['generator.copyTemplate=true'],
+  },
+  Similarity: {
+    Euclidean: [],
+    'Dot product': ['reranker.similarity=dot'],
+    Bilinear: ['reranker.similarity=bilinear'],
+  },
+};
+
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: {
+    pipeline: { type: 'string', default: 'gigaword' },
+    every: { type: 'string', default: '1' },
+    set: { type: 'string', multiple: true, default: [] },
+  },
+});
+const [train, test, folder] = positionals;
+if (!folder) throw new Error('usage: variants.ts TRAIN TEST FOLDER [--pipeline P] [--every N] [--set SETTING=VALUE]…');
+
+const corpus = join(folder, 'corpus.jsonl');
+await mkdir(folder, { recursive: true });
+await writeFile(corpus, '');
+const { batches } = await new PairReader([train], {}, (await readPipeline(values.pipeline)).filter).open();
+let seen = 0;
+for await (const batch of batches) {
+  const kept = batch.filter(() => seen++ % Number(values.every) === 0);
+  await appendFile(
+    corpus,
+    kept.map(({ id, text, headline }) => `${JSON.stringify({ id, text, summary: headline })}\n`).join(''),
+  );
+}
+
+async function evaluated(changes: string[]): Promise<Evaluation> {
+  const bundle = join(folder, changes.join('+') || 'biset');
+  if (!existsSync(bundle)) {
+    const settings = ['generator.cues=false', ...values.set, ...changes].flatMap((setting) => ['--set', setting]);
+    const main = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
+    const args = ['train', corpus, '--pipeline', values.pipeline, '--output', bundle, '--threads', '1', ...settings];
+    execFileSync(process.execPath, [main, ...args], { stdio: ['ignore', 2, 2] });
+  }
+  return evaluate([test], { pipeline: values.pipeline, models: [bundle] });
+}
+
+const base = await evaluated([]);
+for (const [title, rows] of Object.entries(TABLES)) {
+  console.log(
+    `\n| ${title} | ROUGE-1 / 2 / L | ROUGE-1 against the first row (95%) | Template's ROUGE-1 |\n|---|---|---|---|`,
+  );
+  for (const [name, changes] of Object.entries(rows)) {
+    const own = changes.length > 0 ? await evaluated(changes) : base;
+    const { mean, low, high } = bootstrap(
+      own.judged.map(({ scores }, i) => scores.headline.rouge1 - base.judged[i].scores.headline.rouge1),
+    );
+    const gap = own === base ? '' : `${mean.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
+    console.log(`| ${name} | ${formatRouge(own)} | ${gap} | ${own.baselines.reranked.rouge1.toFixed(2)} |`);
+  }
+}
