@@ -1,10 +1,10 @@
 /** A real single-node Apache Kafka on loopback, from Maven's artefacts. `npm run kafka` and the tests start it. */
 import { type ChildProcess, execFile, spawn, spawnSync } from 'node:child_process';
-import { randomBytes } from 'node:crypto';
+import { randomBytes, randomInt } from 'node:crypto';
 import { once } from 'node:events';
 import { existsSync, openSync } from 'node:fs';
 import { mkdir, mkdtemp, readFile, rename, rm, writeFile } from 'node:fs/promises';
-import { type AddressInfo, createServer } from 'node:net';
+import { createServer } from 'node:net';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
@@ -13,6 +13,9 @@ import { promisify } from 'node:util';
 const VERSION = '4.3.2';
 export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'headwater');
 const JARS = join(CACHE, `kafka-${VERSION}`);
+
+/** A quick start and a small heap, for a broker that shares its machine. */
+const SMALL_JVM = ['-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
 
 const run = promisify(execFile);
 const dependency = (group: string, name: string, version: string) =>
@@ -50,12 +53,11 @@ export async function fetchKafka(): Promise<void> {
   }
 }
 
+/** It is below the ports that the system gives to outgoing connections, so it stays free while a server starts. */
 export async function freePort(): Promise<number> {
-  const server = createServer().listen(0, '127.0.0.1');
-  await once(server, 'listening');
-  const { port } = server.address() as AddressInfo;
-  await once(server.close(), 'close');
-  return port;
+  const port = randomInt(20_000, 32_000);
+  const server = createServer().listen(port, '127.0.0.1');
+  return once(server, 'listening').then(() => once(server.close(), 'close').then(() => port), freePort);
 }
 
 export interface BrokerOptions {
@@ -68,8 +70,6 @@ export interface BrokerOptions {
   listeners?: string[];
   /** More arguments for formatting a new data folder. */
   format?: string[];
-  /** The JVM's flags, in place of ones that favour a quick start and a small heap. */
-  java?: string[];
 }
 
 export class Broker {
@@ -83,12 +83,12 @@ export class Broker {
 
   /** Resolves once the broker serves clients. A stopped broker starts again with its data. */
   async start(): Promise<void> {
-    const { folder, format = [], java = ['-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'] } = this.options;
+    const { folder, format = [] } = this.options;
     await fetchKafka();
     await mkdir(folder, { recursive: true });
     const [settings, logFile] = [join(folder, 'server.properties'), join(folder, 'broker.log')];
     await writeFile(settings, await this.#settings());
-    const jvm = [...java, '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn', '-cp', join(JARS, '*')];
+    const jvm = [...SMALL_JVM, '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn', '-cp', join(JARS, '*')];
     if (!existsSync(join(folder, 'data', 'meta.properties'))) {
       const cluster = `--cluster-id=${randomBytes(16).toString('base64url')}`;
       await run('java', [...jvm, 'kafka.tools.StorageTool', 'format', cluster, '--config', settings, ...format]);
@@ -121,6 +121,7 @@ export class Broker {
       'log.dirs': join(folder, 'data').replaceAll('\\', '/'),
       listeners: `${clients},CONTROLLER://${controller}`,
       'advertised.listeners': clients,
+      'listener.security.protocol.map': 'CONTROLLER:PLAINTEXT,PLAINTEXT:PLAINTEXT,SASL_SSL:SASL_SSL',
       'controller.listener.names': 'CONTROLLER',
       'controller.quorum.voters': `1@${controller}`,
       'auto.create.topics.enable': 'false',

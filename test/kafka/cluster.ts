@@ -19,6 +19,9 @@ import { scratch } from '../support/tiny.js';
 
 const CLI = fileURLToPath(new URL('../../dist/cli/main.js', import.meta.url));
 
+// The commands are in process groups of their own, so an interrupted test must end them on its way out.
+for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
+
 /** A test's `skip` option. In CI nothing may be missing, so there it fails instead. */
 export function skipFor(obstacle) {
   if (obstacle && process.env.CI) throw new Error(`${obstacle}; .ci/install-runtime should have seen to it`);

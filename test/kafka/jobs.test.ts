@@ -9,7 +9,7 @@ import { Command, Deployment, eventually, skip, startBroker } from './cluster.js
 describe('bulk jobs', { skip }, () => {
   let broker, pipeline;
   before(async () => ([broker, pipeline] = await Promise.all([startBroker(), tinyPipeline()])));
-  after(() => broker.stop('SIGKILL'));
+  after(() => broker?.stop('SIGKILL'));
 
   test('submit gives byte for byte what run gives, with two generate workers', async (t) => {
     const site = await Deployment.open(t, broker, pipeline);

@@ -1,31 +1,47 @@
 /** Short conversations with the cluster through kafkajs: offsets, members and purging. */
 import kafkajs, { type Admin } from 'kafkajs';
+import pRetry from 'p-retry';
 import { HeadwaterError, messageOf } from '../../errors.js';
 import { checkSettings, type KafkaOptions, kafkajsSettings } from './settings.js';
 
 /** Waiting does not mend these, so they count as a mistake in the settings. */
 const REFUSED = /certificate|SASL|SSL|authenticat|authoriz|replication/i;
 
-/** Connects for this work alone, because a connected kafkajs client runs a timer every millisecond. */
+/** Whether a broker answered "not yet", as one does while a new partition gets its leader. kafkajs gives up on these. */
+function isPassing(error: unknown): boolean {
+  const { name, retriable, cause } = error as { name?: string; retriable?: boolean; cause?: unknown };
+  return (name === 'KafkaJSProtocolError' && retriable) || (cause !== undefined && isPassing(cause));
+}
+
+/**
+ * Connects for this work alone, because a connected kafkajs client runs a timer every millisecond.
+ * The work may be done more than once.
+ */
 export async function withAdmin<Value>(options: KafkaOptions, work: (admin: Admin) => Promise<Value>): Promise<Value> {
   checkSettings(options);
   const retry = { retries: 4, initialRetryTime: 100, maxRetryTime: 1000 };
-  const admin = new kafkajs.Kafka({
+  const kafka = new kafkajs.Kafka({
     ...kafkajsSettings(options),
     logLevel: kafkajs.logLevel.NOTHING,
     connectionTimeout: 5000,
     retry,
-  }).admin({ retry });
+  });
+  async function attempt(): Promise<Value> {
+    const admin = kafka.admin({ retry });
+    try {
+      await admin.connect();
+      return await work(admin);
+    } finally {
+      await admin.disconnect();
+    }
+  }
   try {
-    await admin.connect();
-    return await work(admin);
+    return await pRetry(attempt, { retries: 20, minTimeout: 100, maxTimeout: 1000, shouldRetry: isPassing });
   } catch (error) {
     if (error instanceof HeadwaterError) throw error;
     const why = messageOf((error as { errors?: unknown[] }).errors?.[0] ?? error);
     const message = `Kafka at ${options.brokers.join()}: ${why}; check the brokers, and the TLS and SASL settings`;
     throw new HeadwaterError(REFUSED.test(why) ? 'bad-option' : 'kafka', message);
-  } finally {
-    await admin.disconnect();
   }
 }
 

@@ -121,13 +121,16 @@ export async function connectProducer(
   return producer;
 }
 
+/** node-rdkafka sends a buffer that has no memory behind it as null, which would make it a tombstone. */
+const EMPTY = Buffer.alloc(1).subarray(0, 0);
+
 export function produce(
   producer: Rdkafka.Producer,
   { topic, key, value, headers = {} }: Outgoing,
   opaque?: unknown,
 ): void {
   const list = Object.entries(headers).flatMap(([name, text]) => (text === undefined ? [] : [{ [name]: text }]));
-  producer.produce(topic, null, value, key, null, opaque, list);
+  producer.produce(topic, null, value?.length === 0 ? EMPTY : value, key, null, opaque, list);
 }
 
 export function disconnect(client: Rdkafka.Producer | Rdkafka.KafkaConsumer): Promise<void> {

@@ -10,10 +10,11 @@ const [BUSY, IDLE] = [2, 1000];
 
 export class Sender {
   #awaited = 0;
+  #polling?: NodeJS.Timeout;
 
   private constructor(private readonly producer: Producer) {
     producer.on('delivery-report', (error, { opaque: settle }) => settle(error));
-    producer.setPollInterval(IDLE);
+    this.#pollEvery(IDLE);
   }
 
   static async open(options: KafkaOptions, topics: string[]): Promise<Sender> {
@@ -22,7 +23,7 @@ export class Sender {
 
   /** Waits out an outage for librdkafka's five minutes. */
   async send(records: readonly Outgoing[]): Promise<void> {
-    if (this.#awaited++ === 0) this.producer.setPollInterval(BUSY);
+    if (this.#awaited++ === 0) this.#pollEvery(BUSY);
     const deliveries = records.map(
       (record) =>
         new Promise<void>((resolve, reject) => {
@@ -30,12 +31,18 @@ export class Sender {
         }),
     );
     const failure = (await Promise.allSettled(deliveries)).find((each) => each.status === 'rejected');
-    if (--this.#awaited === 0) this.producer.setPollInterval(IDLE);
+    if (--this.#awaited === 0) this.#pollEvery(IDLE);
     if (failure) throw new HeadwaterError('kafka', `Kafka did not take a record: ${messageOf(failure.reason)}`);
   }
 
   close(): Promise<void> {
-    this.producer.setPollInterval(0);
+    clearInterval(this.#polling);
     return disconnect(this.producer);
+  }
+
+  /** The producer's own `setPollInterval` leaks a listener at every call. */
+  #pollEvery(milliseconds: number): void {
+    clearInterval(this.#polling);
+    this.#polling = setInterval(() => this.producer.isConnected() && this.producer.poll(), milliseconds);
   }
 }

@@ -1,0 +1,56 @@
+# From the repository's root:
+#   docker build -f deploy/Dockerfile --target cpu -t headwater:cpu .
+#   docker build -f deploy/Dockerfile --target gpu -t headwater:gpu .
+# Everything is on Ubuntu 22.04, the last release with CUDA 11, so that both images run the same compiled add-ons.
+
+FROM node:22-bookworm-slim AS node
+
+FROM ubuntu:22.04 AS build
+RUN apt-get update && apt-get install -y --no-install-recommends \
+      ca-certificates g++ make python3 libsasl2-dev libssl-dev libzstd-dev zlib1g-dev \
+    && rm -rf /var/lib/apt/lists/*
+COPY --from=node /usr/local /usr/local
+WORKDIR /app
+COPY package.json package-lock.json .npmrc ./
+RUN npm ci && JOBS=max npm_config_nodedir=/usr/local npm rebuild node-rdkafka --ignore-scripts=false
+COPY tsconfig.json ./
+COPY src src
+RUN npm run build
+COPY models models
+COPY page page
+COPY pipelines pipelines
+COPY schemas schemas
+
+# The optional add-ons are development dependencies of a checkout. Each image keeps the ones that it runs.
+FROM build AS build-cpu
+RUN npm pkg set dependencies.node-rdkafka='*' \
+    && npm pkg delete devDependencies \
+    && npm prune
+
+FROM build AS build-gpu
+RUN npm_config_nodedir=/usr/local npm rebuild @tensorflow/tfjs-node-gpu --ignore-scripts=false \
+    && npm pkg set dependencies.node-rdkafka='*' 'dependencies.@tensorflow/tfjs-node-gpu=*' \
+    && npm pkg delete devDependencies \
+    && npm prune
+
+FROM nvidia/cuda:11.8.0-cudnn8-runtime-ubuntu22.04 AS gpu
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates libsasl2-2 \
+    && rm -rf /var/lib/apt/lists/*
+COPY --from=node /usr/local/bin/node /usr/local/bin/
+COPY --from=build-gpu /app /app
+ENV HEADWATER_METRICS_HOST=0.0.0.0 HEADWATER_METRICS_PORT=9464 TF_FORCE_GPU_ALLOW_GROWTH=true
+USER 10001:10001
+EXPOSE 9464
+ENTRYPOINT ["node", "/app/dist/cli/main.js"]
+CMD ["worker", "generate", "--engine", "tensorflow"]
+
+FROM ubuntu:22.04 AS cpu
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates libsasl2-2 \
+    && rm -rf /var/lib/apt/lists/*
+COPY --from=node /usr/local/bin/node /usr/local/bin/
+COPY --from=build-cpu /app /app
+ENV HEADWATER_METRICS_HOST=0.0.0.0 HEADWATER_METRICS_PORT=9464
+USER 10001:10001
+EXPOSE 9464
+ENTRYPOINT ["node", "/app/dist/cli/main.js"]
+CMD ["worker"]

@@ -1,0 +1,29 @@
+import assert from 'node:assert/strict';
+import { test } from 'node:test';
+import { Budget } from '../../dist/runtime/budget.js';
+import { bottleneckOf } from '../../dist/runtime/kafka/status.js';
+import { Rates } from '../../dist/runtime/rates.js';
+
+test('a budget follows the measured pace, and grows by steps after cheap work', () => {
+  const budget = new Budget(100);
+  assert.equal(budget.within(40), 100);
+  budget.record(1000, 500);
+  assert.deepEqual([budget.within(40), budget.within(1000)], [80, 2000]);
+  const cheap = new Budget(100);
+  cheap.record(100, 0.01);
+  assert.equal(cheap.within(1000), 400);
+});
+
+test('a rate covers about the last ten seconds', () => {
+  const rates = new Rates();
+  const readings = [0, 500, 1000, 1000, 1000].map((total, at) => rates.update('a', total, at * 5000));
+  assert.deepEqual(readings, [0, 100, 100, 50, 0]);
+});
+
+test('the bottleneck is the stage that needs longest for all that is ahead of it, not the longest queue', () => {
+  const stage = (name, lag, rate, members = 1) => ({ stage: name, lag, rate, members });
+  assert.equal(bottleneckOf([stage('retrieve', 90_000, 3000), stage('generate', 5000, 200)]), 'generate');
+  assert.equal(bottleneckOf([stage('retrieve', 90_000, 130), stage('generate', 0, 130)]), 'retrieve');
+  assert.equal(bottleneckOf([stage('retrieve', 1, 0, 0), stage('generate', 5000, 200)]), 'retrieve');
+  assert.equal(bottleneckOf([stage('retrieve', 0, 0), stage('generate', 0, 0)]), undefined);
+});
