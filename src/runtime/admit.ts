@@ -20,7 +20,8 @@ function faultIn(id: unknown, text: unknown, summary: unknown = ''): string | un
 }
 
 export function admit(input: Input, { explain, alternatives }: WriteOptions = {}): Draft | Refusal {
-  const id = wellFormed(String(input.id).slice(0, MOST_ID_BYTES));
+  const whole = String(input.id);
+  const id = wellFormed(Buffer.byteLength(whole) > MOST_ID_BYTES ? whole.slice(0, MOST_ID_BYTES / 4) : whole);
   if (!isPost(input)) return { id, status: input.status, reason: input.reason };
   const { text, summary, score } = input;
   const reason = faultIn(input.id, text, summary ?? '');

@@ -1,7 +1,7 @@
 /** The metrics that every stage reports in both runtimes. No other file knows of prom-client. */
 import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
 import type { Outcome, StageName } from '../stages/stage.js';
-import type { Timing, Verdict } from './host-process.js';
+import type { Timing } from './host-process.js';
 import { type Lane, LANES } from './lane.js';
 
 export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
@@ -9,6 +9,13 @@ export const METRICS_CONTENT_TYPE = Registry.PROMETHEUS_CONTENT_TYPE;
 const OUTCOMES: Outcome['status'][] = ['passed', 'filtered', 'rejected'];
 const FAULTS = ['threw', 'crashed', 'hung', 'aborted', 'kafka', 'registry'] as const;
 export type Fault = (typeof FAULTS)[number];
+
+/** What is counted of a record's verdict. */
+export interface Tick {
+  stage: StageName;
+  status: Outcome['status'];
+  tokens?: number;
+}
 
 const SECONDS = [0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1, 2.5, 5, 10, 30, 60, 300, 1800];
 
@@ -50,7 +57,7 @@ export class Metrics {
   }
 
   /** Counts records that set out through `stages`: each passed all of them before the one that gave its verdict. */
-  records(stages: readonly StageName[], lane: Lane, verdicts: readonly Verdict[]): void {
+  records(stages: readonly StageName[], lane: Lane, verdicts: readonly Tick[]): void {
     let left = verdicts.length;
     for (const stage of stages) {
       for (const outcome of ['filtered', 'rejected']) {
@@ -60,7 +67,7 @@ export class Metrics {
       }
       this.#records.inc({ stage, lane, outcome: 'passed' }, left);
     }
-    this.#tokens.inc(verdicts.reduce((sum, each) => sum + ((each.status === 'passed' && each.tokens) || 0), 0));
+    this.#tokens.inc(verdicts.reduce((sum, { tokens = 0 }) => sum + tokens, 0));
   }
 
   error(stage: StageName, code: Fault): void {

@@ -13,7 +13,7 @@ import type { Metrics } from './metrics.js';
 export interface PoolOptions extends HostOptions {
   /** The most host processes; 1 if absent. */
   workers?: number;
-  /** Milliseconds that a bulk batch may keep a live post waiting; 40 if absent. */
+  /** Milliseconds that a bulk batch may keep a live post waiting; 15 if absent. */
   deadline?: number;
 }
 
@@ -67,6 +67,11 @@ export class Pool {
   /** When a host last answered, on the clock of `performance.now`. */
   get answeredAt(): number {
     return Math.max(...Array.from(this.#members, ({ answeredAt }) => answeredAt));
+  }
+
+  /** True while live posts are about, so that bulk work should come in small pieces. */
+  get hurried(): boolean {
+    return performance.now() - this.#liveAt < QUIET;
   }
 
   waiting(lane: Lane): number {
@@ -138,8 +143,7 @@ export class Pool {
   #nextBatch(): Waiting[] {
     const live = this.waiting('live') > 0;
     const queue = this.#queues[live ? 'live' : 'bulk'];
-    const hurried = !live && performance.now() - this.#liveAt < QUIET;
-    let tokens = this.#budget.within(hurried ? (this.options.deadline ?? 40) : RELAXED);
+    let tokens = this.#budget.within(!live && this.hurried ? (this.options.deadline ?? 15) : RELAXED);
     // The end of a backlog is shared out, so that the hosts finish together.
     const most = Math.min(MOST_POSTS, queue.length, Math.max(32, Math.ceil(queue.length / this.size)));
     let count = 0;

@@ -65,6 +65,21 @@ describe('bulk jobs', { skip }, () => {
     assert.equal(await submit(await site.file([], 'nothing.jsonl')), '');
   });
 
+  test('a second submit of a job takes it over, and the first gives up without sending anything twice', async (t) => {
+    const site = await Deployment.open(t, broker, await tinyPipeline('stages: [filter]'));
+    await site.worker();
+    const posts = makePosts(20);
+    const first = site.start('submit', '-', '--job', 'contested');
+    first.child.stdin.write(jsonLines(posts.slice(0, 10)));
+    await eventually('its first results', () => first.stdout);
+    const second = await site.start('submit', await site.file(posts), '--job', 'contested').done();
+    first.child.stdin.write(jsonLines(posts.slice(10)));
+    assert.match((await first.done(1)).stderr, /another submit has taken over/);
+    assert.equal(parseLines(second.stdout).length, 20);
+    await site.drained();
+    assert.equal((await site.records('results', 'bulk')).length, 20);
+  });
+
   test('status names the stage that has no worker, and committed records are purged', async (t) => {
     const site = await Deployment.open(t, broker, pipeline);
     const worker = await site.worker('filter');

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { readFile, writeFile } from 'node:fs/promises';
 import { createServer } from 'node:http';
@@ -87,6 +88,14 @@ describe("other people's clients", { skip: skip || skipWithout('kcat', 'openssl'
         .toSorted(),
     );
     assert.ok(results.every(({ status, template }) => status === 'ok' && template === text));
+
+    await kcat('templates', ['-P', '-K', '|', '-Z'], 'mine|\n');
+    await eventually('the template to go', async () => {
+      const id = randomUUID();
+      await kcat('posts', ['-P'], jsonLines([{ id, text }]));
+      const latest = async () => (await site.records('results')).map(readResult).find((result) => result.id === id);
+      return (await eventually('its result', latest)).template !== text;
+    });
   });
 
   test("fastavro's posts go in, and it decodes the drafts and results that come out", async (t) => {

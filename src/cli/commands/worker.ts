@@ -27,7 +27,7 @@ export function register(program: Command): void {
       environmentOption('--metrics-host <address>', 'where metrics and probes are served').default('127.0.0.1'),
     )
     .addOption(whole('--metrics-port <number>', 'their port (default: the first free one from 9464)'))
-    .addOption(whole('--deadline <milliseconds>', 'how long a bulk batch may keep a live post waiting').default(40))
+    .addOption(whole('--deadline <milliseconds>', 'how long a bulk batch may keep a live post waiting').default(15))
     .addOption(whole('--session-timeout <seconds>', 'how long until a dead worker is replaced').default(15))
     .addOption(whole('--batch-timeout <seconds>', 'how long until a batch counts as hung').default(120))
     .addOption(whole('--stall-timeout <seconds>', 'how long without progress until /healthz fails').default(300))

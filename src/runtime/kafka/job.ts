@@ -1,7 +1,7 @@
 /** A bulk job's record on the cluster, which is committed together with the posts that it counts. */
 import { randomUUID } from 'node:crypto';
 import { setTimeout } from 'node:timers/promises';
-import { promisify } from 'node:util';
+import { isDeepStrictEqual, promisify } from 'node:util';
 import type { WatermarkOffsets } from 'node-rdkafka';
 import { HeadwaterError, messageOf } from '../../errors.js';
 import { boundsOf, withAdmin } from './admin.js';
@@ -30,6 +30,7 @@ export class Job {
   readonly #owner = randomUUID();
   readonly #names: Names;
   #transactor?: Transactor;
+  #committing?: Promise<void>;
 
   private constructor(
     private readonly options: KafkaOptions,
@@ -54,37 +55,45 @@ export class Job {
     return job;
   }
 
-  /** Commits a change to the record, and the posts that it accounts for, exactly once. */
-  async commit(change: Partial<JobRecord>, posts: readonly Outgoing[] = []): Promise<void> {
-    const record = { ...this.record, ...change, owner: this.#owner } as JobRecord;
-    const value = schemas.encode('job', record);
-    const before = this.record?.owner;
-    for (;;) {
+  /** Commits a change to the record, and the posts that it accounts for, exactly once. One call at a time. */
+  commit(change: Partial<JobRecord>, posts: readonly Outgoing[] = []): Promise<void> {
+    return (this.#committing = this.#commit({ ...this.record, ...change, owner: this.#owner } as JobRecord, posts));
+  }
+
+  /** Signal `stop` first, or this waits for a commit that is waiting out an outage. */
+  async close(): Promise<void> {
+    await this.#committing?.catch(() => {});
+    await this.#disconnect();
+  }
+
+  async #commit(record: JobRecord, posts: readonly Outgoing[]): Promise<void> {
+    const before = this.record;
+    const isStored = (stored?: JobRecord) => {
+      if (isDeepStrictEqual(stored, record)) return true;
+      if (isDeepStrictEqual(stored, before)) return false;
+      throw new HeadwaterError('bad-option', `another submit has taken over job ${this.name}; give each its own --job`);
+    };
+    const records = [...posts, { topic: this.#names.of('jobs'), key: this.name, value: schemas.encode('job', record) }];
+    for (; ; await setTimeout(1000)) {
+      this.stop.throwIfAborted();
       try {
         if (!this.#transactor) {
-          // The last transactor was fenced: by the broker after a timeout, or by a rival, who must not be fenced back.
-          const { owner = before } = (await this.#read()) ?? {};
-          if (owner !== before && owner !== this.#owner) {
-            throw new HeadwaterError(
-              'bad-option',
-              `another submit has taken over job ${this.name}; give each its own --job`,
-            );
-          }
+          // The last one was fenced: by the broker after a timeout, or by a rival, who must not be fenced back.
+          isStored(await this.#read());
           await this.#takeOver();
-          if (this.record && schemas.encode('job', this.record).equals(value)) return;
+          if (isStored(this.record)) return;
         }
-        if (await this.#transactor!.commit([...posts, { topic: this.#names.of('jobs'), key: this.name, value }])) break;
+        if (await this.#transactor!.commit(records)) break;
       } catch (error) {
         if (error instanceof HeadwaterError && error.code !== 'kafka') throw error;
         warnOf(error, 'reconnecting');
-        await this.close();
+        await this.#disconnect();
       }
-      await setTimeout(1000, undefined, { signal: this.stop });
     }
     this.record = record;
   }
 
-  async close(): Promise<void> {
+  async #disconnect(): Promise<void> {
     const transactor = this.#transactor;
     this.#transactor = undefined;
     await transactor?.close();

@@ -85,7 +85,7 @@ export class Member {
     });
     for (const message of messages) {
       const claim = this.#claims.get(message.partition);
-      if (!claim || message.offset < (claim.next ?? 0)) continue;
+      if (!claim) continue;
       claim.next = message.offset + 1;
       this.#read.push({ message, claim });
     }

@@ -80,8 +80,9 @@ export async function readArrival(message: Message, registry?: Registry): Promis
     if (isAvro(value)) {
       const record = schemas.decode<Carried>(value, 'post', 'draft');
       // Only a worker sets `received`, and it has admitted the post already.
-      if (record.received !== undefined) return record;
-      return record.settled ? { ...record, received } : arrived(admit(record, record));
+      const admitted = record.settled || record.received !== undefined;
+      if (admitted && Buffer.byteLength(record.id) <= MOST_ID_BYTES) return { received, ...record };
+      return arrived(admit(record, record));
     }
     if (value.length > MOST_POST_BYTES)
       return rejected(`too large: ${value.length} bytes, and the limit is ${MOST_POST_BYTES}`);

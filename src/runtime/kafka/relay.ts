@@ -13,7 +13,10 @@ import { Transactor } from './transactor.js';
 /** A haul is sized to be finished in this many milliseconds, which bounds both a drain and the work lost in a crash. */
 const HAUL_TIME = 3000;
 const MOST_RECORDS = 2000;
-const IDLE_WAIT = 500;
+const IDLE_WAIT = 1000;
+
+/** While live posts are about, bulk hauls are this small, and leave the event loop idle for most of the time. */
+const HURRIED = { records: 128, utilization: 0.2, mostPauses: 25, pause: 10 };
 
 type Worked = Haul & { sequels: Sequel[] };
 
@@ -25,6 +28,7 @@ export class Relay {
   readonly #id: string;
   #member?: Member;
   #working = 0;
+  #loop = performance.eventLoopUtilization();
   #turnedAt = performance.now();
 
   constructor(
@@ -94,7 +98,7 @@ export class Relay {
     while (working || !this.parts.stop.aborted) {
       this.#turnedAt = performance.now();
       transactor.poll();
-      const count = Math.min(MOST_RECORDS, this.#budget.within(HAUL_TIME));
+      const count = Math.min(await this.#giveWay(), this.#budget.within(HAUL_TIME));
       const haul = this.parts.stop.aborted ? undefined : await member.take(count, working ? 0 : IDLE_WAIT);
       const next = haul?.ends.length ? this.#work(haul) : undefined;
       // A failure is thrown when its turn comes.
@@ -102,6 +106,15 @@ export class Relay {
       if (working) await this.#commit(await working, member, transactor);
       working = next;
     }
+  }
+
+  /** The most records that the next haul may have. A live post needs many turns of the loop that all relays share. */
+  async #giveWay(): Promise<number> {
+    if (this.leg.lane === 'live' || !this.parts.pool.hurried) return MOST_RECORDS;
+    const busy = () => performance.eventLoopUtilization(this.#loop).utilization > HURRIED.utilization;
+    for (let pauses = 0; pauses < HURRIED.mostPauses && busy(); pauses++) await setTimeout(HURRIED.pause);
+    this.#loop = performance.eventLoopUtilization();
+    return HURRIED.records;
   }
 
   async #work(haul: Haul): Promise<Worked> {
@@ -130,7 +143,7 @@ export class Relay {
         metrics.records(
           [stage],
           lane,
-          ours.flatMap(({ verdict }) => verdict ?? []),
+          ours.flatMap(({ tick }) => tick ?? []),
         );
         for (const { received } of ours) if (received) metrics.latency(lane, (Date.now() - received) / 1000);
         return;

@@ -4,8 +4,7 @@ import pRetry from 'p-retry';
 import { messageOf } from '../../errors.js';
 import { resultOf } from '../../stages/result.js';
 import type { Outcome } from '../../stages/stage.js';
-import type { Verdict } from '../host-process.js';
-import type { Metrics } from '../metrics.js';
+import type { Metrics, Tick } from '../metrics.js';
 import type { Pool } from '../pool.js';
 import { schemas } from './avro.js';
 import { warnOf } from './clients.js';
@@ -27,7 +26,7 @@ export interface StepParts {
 export interface Sequel {
   outputs: Outgoing[];
   /** Absent if the record was settled before it came here. */
-  verdict?: Verdict;
+  tick?: Tick;
   /** When the post arrived, if one of the outputs is its result. */
   received?: number;
 }
@@ -89,11 +88,8 @@ export class Step {
     const ticket = { [TICKET]: ticketOf(message) };
     const outputs: Outgoing[] = [{ topic: onward ?? results, key: id, value, headers: ticket }];
     if (decidedHere && outcome.status === 'rejected') outputs.push(this.#deadLetter(message, outcome.reason, id));
-    return {
-      outputs,
-      verdict: decidedHere ? { ...outcome, stage } : undefined,
-      received: onward ? undefined : received,
-    };
+    const tick = { stage, status: outcome.status, tokens: passed ? outcome.tokens : 0 };
+    return { outputs, tick: decidedHere ? tick : undefined, received: onward ? undefined : received };
   }
 
   #deadLetter(message: Message, reason: string, id: string): Outgoing {

@@ -1,0 +1,73 @@
+import assert from 'node:assert/strict';
+import { after, before, describe, test } from 'node:test';
+import { promisify } from 'node:util';
+import { connectProducer, disconnect, produce } from '../../dist/runtime/kafka/clients.js';
+import { Member } from '../../dist/runtime/kafka/member.js';
+import { inputRecord } from '../../dist/runtime/kafka/records.js';
+import { Sender } from '../../dist/runtime/kafka/sender.js';
+import { makePosts } from '../runtime/posts.js';
+import { tinyPipeline } from '../support/tiny.js';
+import { Deployment, eventually, skip, startBroker } from './cluster.js';
+
+describe('groups and transactions', { skip }, () => {
+  let broker, pipeline;
+  before(async () => ([broker, pipeline] = await Promise.all([startBroker(), tinyPipeline('stages: [filter]')])));
+  after(() => broker?.stop('SIGKILL'));
+
+  async function send(site, posts) {
+    const sender = await Sender.open(site.options, [site.names.of('posts')]);
+    await sender.send(posts.map((post) => inputRecord(site.names.of('posts'), post)));
+    await sender.close();
+  }
+
+  test('a rebalance skips nothing in a partition that was fetched ahead but not yet read', async (t) => {
+    const site = await Deployment.open(t, broker, pipeline);
+    await send(site, makePosts(400));
+    const [leg] = site.names.legs(['filter']);
+    const read = [];
+    const take = async (member, count) => read.push(...(await member.take(count, 100)).records);
+
+    const first = await Member.join(site.options, leg, 10);
+    await eventually('one record', () => take(first, 1));
+    const second = await Member.join(site.options, leg, 10);
+    try {
+      // By then the first has been told of the rebalance, and has dropped what it fetched.
+      await eventually('the second to join', () => take(second, 1).then(() => second.joined));
+      const held = () => new Set(read.filter(({ claim }) => claim.held).map(({ message }) => `${message.key}`));
+      await eventually(
+        'every record',
+        () => Promise.all([take(first, 500), take(second, 500)]).then(() => held().size === 400),
+        60,
+      );
+      assert.equal(read.filter(({ claim }) => claim.held).length, 400);
+    } finally {
+      await Promise.all([first.leave(), second.leave()]);
+    }
+  });
+
+  test("a dead producer's open transaction is never read, and leaves no lag", async (t) => {
+    const site = await Deployment.open(t, broker, pipeline);
+    const topic = site.names.of('posts');
+    const dead = await connectProducer(site.options, [topic], {
+      'transactional.id': 'dead',
+      'transaction.timeout.ms': 5000,
+    });
+    const call = (method, ...args) => promisify(dead[method]).call(dead, ...args);
+    await call('initTransactions', 60_000);
+    await call('beginTransaction');
+    for (const post of makePosts(20, 'ghost')) produce(dead, inputRecord(topic, post));
+    await call('flush', 60_000);
+    await disconnect(dead);
+
+    await Promise.all([send(site, makePosts(20)), site.worker()]);
+    await eventually('the results', async () => (await site.records('results')).length >= 20);
+    await site.drained();
+    const ids = (await site.records('results')).map(({ key }) => `${key}`);
+    assert.deepEqual(
+      ids.toSorted(),
+      makePosts(20)
+        .map(({ id }) => id)
+        .toSorted(),
+    );
+  });
+});
