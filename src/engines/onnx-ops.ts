@@ -42,13 +42,12 @@ export class OnnxOps implements Ops<T> {
   readonly exp = (x: T): T => this.graph.node('Exp', [x]);
   readonly softmax = (x: T): T => this.graph.node('Softmax', [x]);
   readonly sum = (x: T, axis = -1): T => this.graph.node('ReduceSum', [x, this.graph.longs(axis)], { keepdims: 0 });
-  readonly max = (x: T): T => this.graph.node('ReduceMax', [x, this.graph.longs(-1)], { keepdims: 0 });
+  readonly max = (x: T, axis = -1): T => this.graph.node('ReduceMax', [x, this.graph.longs(axis)], { keepdims: 0 });
   readonly concat = (parts: T[], axis = -1): T => this.graph.node('Concat', parts, { axis });
   readonly split = (x: T, parts: number): T[] =>
     this.graph.nodes('Split', [x], parts, { axis: -1, num_outputs: parts });
   readonly take = (x: T, positions: T): T => this.graph.node('GatherElements', [x, positions], { axis: -1 });
   readonly expand = (x: T, axis: number): T => this.graph.node('Unsqueeze', [x, this.graph.longs(axis)]);
-  readonly shapedLike = (x: T, model: T): T => this.graph.node('Reshape', [x, this.graph.node('Shape', [model])]);
   readonly rows = (x: T, ids: T): T => this.graph.node('Gather', [this.graph.node('Flatten', [x], { axis: -1 }), ids]);
   readonly dropout = (x: T): T => x;
 
@@ -56,6 +55,14 @@ export class OnnxOps implements Ops<T> {
     const value = this.graph.node('Tanh', [x]);
     this.#bounded.add(value);
     return value;
+  }
+
+  groupedLike(x: T, model: T): T {
+    const { graph } = this;
+    return graph.node('Reshape', [
+      x,
+      this.concat([graph.node('Shape', [model]), graph.node('Shape', [x], { start: -1 })]),
+    ]);
   }
 
   weight(name: string): T {

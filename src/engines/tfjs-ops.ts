@@ -20,6 +20,8 @@ export function withGradient(
 
 const widthOf = (x: T): number => x.shape.at(-1)!;
 const table = (x: T): T => tf.reshape(x, [-1, widthOf(x)]);
+/** Swaps the last two axes. */
+const turned = (x: T): T => tf.transpose(x, [...x.shape.keys()].toSpliced(-2, 2, x.rank - 1, x.rank - 2));
 const indices = (length: number, at: (i: number) => number): T =>
   tf.tensor1d(
     new Int32Array(length).map((_, i) => at(i)),
@@ -76,7 +78,6 @@ export class TfjsOps implements TrainingOps<T> {
 
   /** On wasm a product is ten times slower if it has to transpose, so that is done beforehand. */
   protected product(a: T, b: T, transposeA: boolean, transposeB: boolean): T {
-    const turned = (x: T): T => tf.transpose(x, x.rank === 2 ? [1, 0] : [0, 2, 1]);
     return tf.matMul(transposeA ? turned(a) : a, transposeB ? turned(b) : b);
   }
 
@@ -84,17 +85,10 @@ export class TfjsOps implements TrainingOps<T> {
     return tf.sum(x, axis);
   }
 
-  max(x: T): T {
-    return tf.sum(
-      this.take(
-        x,
-        tf.expandDims(
-          this.#positions(() => tf.argMax(x, -1)),
-          -1,
-        ),
-      ),
-      -1,
-    );
+  max(x: T, axis = -1): T {
+    const lines = axis === -1 ? x : turned(x);
+    const positions = this.#positions(() => tf.expandDims(tf.argMax(lines, -1), -1));
+    return tf.sum(this.take(lines, positions), -1);
   }
 
   concat(parts: T[], axis = -1): T {
@@ -125,8 +119,8 @@ export class TfjsOps implements TrainingOps<T> {
     return tf.reshape(this.rows(tf.reshape(x, [-1, 1]), places), positions.shape);
   }
 
-  shapedLike(x: T, model: T): T {
-    return tf.reshape(x, model.shape);
+  groupedLike(x: T, model: T): T {
+    return tf.reshape(x, [...model.shape, widthOf(x)]);
   }
 
   window(x: T): T {

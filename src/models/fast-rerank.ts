@@ -27,50 +27,55 @@ export function encode<T>(ops: Ops<T>, settings: RerankSettings, ids: T, mask: T
   return ops.add(ops.mul(value, ops.sigmoid(gate)), embedded);
 }
 
+/**
+ * Each word's own term in its similarity to any other: [n, length]. With it, Eq. 5 needs only products, since
+ * −‖s − t‖² = 2·(s·t − ‖s‖²/2 − ‖t‖²/2).
+ */
+export function offsetsOf<T>(ops: Ops<T>, { similarity }: RerankSettings, encoded: T): T {
+  return ops.mul(ops.sum(ops.mul(encoded, encoded)), similarity === 'euclidean' ? -0.5 : 0);
+}
+
 export interface Comparison<T> {
-  /** [posts, source, width] */
+  /** [posts, source, width]. The source is padded to at least `pooled`. */
   source: T;
   /** [posts, 1, source]: 0, or EXCLUDED at padding. */
   padding: T;
   /** [posts, candidates·length, width] */
   templates: T;
-  /** [posts, candidates, length]: 1, or 0 at padding. The length is at least `pooled`. */
-  templateMask: T;
-}
-
-/** Eq. 3 to 6: each template word's similarity to the post's nearest word, [posts, candidates·length]. */
-function salience<T>(ops: Ops<T>, { similarity }: RerankSettings, { source, padding, templates }: Comparison<T>): T {
-  const nearest = (words: T, offsets: T): T => ops.max(ops.add(ops.matMul(templates, words, true), offsets));
-  // Products are floored at 0, like padding, so that the amount of padding cannot change what is pooled.
-  if (similarity === 'dot') return ops.relu(nearest(source, padding));
-  if (similarity === 'bilinear') return ops.relu(nearest(ops.dense(source, 'bilinear'), padding));
-  // exp(−‖s − t‖²) is largest where s·t − ‖s‖²/2 is, so the maximum can come first.
-  const squares = (x: T): T => ops.sum(ops.mul(x, x));
-  const offsets = ops.add(padding, ops.expand(ops.mul(squares(source), -0.5), 1));
-  return ops.exp(ops.sub(ops.mul(nearest(source, offsets), 2), squares(templates)));
+  /** [posts, candidates, length]: `offsetsOf` the templates, or EXCLUDED at padding. */
+  templateOffsets: T;
 }
 
 /** Each candidate's score, from 0 to 1: [posts, candidates]. */
 export function score<T>(ops: Ops<T>, settings: RerankSettings, comparison: Comparison<T>): T {
-  const [similarity, { templateMask }] = [salience(ops, settings, comparison), comparison];
+  const { source, padding, templates, templateOffsets } = comparison;
+  // Eq. 3 and 4: [posts, candidates, length, source]
+  const words = settings.similarity === 'bilinear' ? ops.dense(source, 'bilinear') : source;
+  const products = ops.groupedLike(ops.matMul(templates, words, true), templateOffsets);
+  // Eq. 6, each word of the post against its nearest in the template: [posts, candidates, source]
+  const nearest = ops.max(ops.add(products, ops.expand(templateOffsets, -1)), -2);
   // Eq. 7, k-max pooling: [posts, candidates, pooled]
-  const [salient] = ops.topK(ops.mul(ops.shapedLike(similarity, templateMask), templateMask), settings.pooled);
+  const sourceOffsets = ops.add(ops.expand(offsetsOf(ops, settings, source), 1), padding);
+  const [pooled] = ops.topK(ops.add(nearest, sourceOffsets), settings.pooled);
+  // Eq. 5 keeps the order, so it can come after the pooling. Either way, padding becomes 0.
+  const salient = settings.similarity === 'euclidean' ? ops.exp(ops.mul(pooled, 2)) : ops.relu(pooled);
   // Eq. 8 and 9
   return ops.sigmoid(ops.sum(ops.dense(ops.relu(ops.dense(salient, 'hidden')), 'score')));
 }
 
 export type RerankBatch =
-  'sourceIds' | 'sourceMask' | 'padding' | 'templateIds' | 'wordMask' | 'places' | 'templateMask' | 'wanted' | 'shares';
+  'sourceIds' | 'sourceMask' | 'padding' | 'templateIds' | 'wordMask' | 'places' | 'templatePadding' | 'wanted' | 'shares';
 
 /**
  * Eq. 21, cross-entropy against each candidate's ROUGE-1 (`wanted`). Only the order within a post matters to the
  * pick, so a second term asks a softmax over the post's candidates to match `shares`.
  */
 export function rerankLoss(settings: RerankSettings): Loss<RerankBatch> {
-  return (ops, { sourceIds, sourceMask, padding, templateIds, wordMask, places, templateMask, wanted, shares }) => {
+  return (ops, { sourceIds, sourceMask, padding, templateIds, wordMask, places, templatePadding, wanted, shares }) => {
     const source = encode(ops, settings, sourceIds, sourceMask);
     const templates = ops.rows(encode(ops, settings, templateIds, wordMask), places);
-    const scores = score(ops, settings, { source, padding, templates, templateMask });
+    const templateOffsets = ops.add(offsetsOf(ops, settings, ops.groupedLike(templates, templatePadding)), templatePadding);
+    const scores = score(ops, settings, { source, padding, templates, templateOffsets });
     const [high, low] = [ops.log(ops.add(scores, 1e-7)), ops.log(ops.sub(1 + 1e-6, scores))];
     const pointwise = ops.add(ops.mul(wanted, high), ops.mul(ops.sub(1, wanted), low));
     const listwise = ops.mul(shares, ops.log(ops.add(ops.softmax(ops.sub(high, low)), 1e-9)));

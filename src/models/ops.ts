@@ -24,7 +24,7 @@ export interface Ops<T> {
   /** From here to `take`, ops work along the last axis unless told otherwise. */
   softmax(x: T): T;
   sum(x: T, axis?: number): T;
-  max(x: T): T;
+  max(x: T, axis?: -1 | -2): T;
   concat(parts: T[], axis?: number): T;
   split(x: T, parts: number): T[];
   /** The k largest, largest first, and where they were. */
@@ -33,7 +33,8 @@ export interface Ops<T> {
   take(x: T, positions: T): T;
   /** Inserts an axis of length 1. */
   expand(x: T, axis: number): T;
-  shapedLike(x: T, model: T): T;
+  /** Keeps x's last axis, and gives the others the shape of `model`. */
+  groupedLike(x: T, model: T): T;
   /** Joins each position of [batch, length, width] to its two neighbours, with zeros past the ends. */
   window(x: T): T;
   /**

@@ -24,8 +24,8 @@ export function sequences(rows: readonly number[][], length: number): Record<'id
   return { ids: filled(ints(rows.length, length), rows), mask: masked([rows.length, length, 1], lengthsOf(rows)) };
 }
 
-export function sourceInputs(sources: readonly number[][]): Record<'sourceIds' | 'sourceMask' | 'padding', Tensor> {
-  const length = longest(sources, LANES);
+export function sourceInputs({ pooled }: RerankSettings, sources: readonly number[][]): Record<'sourceIds' | 'sourceMask' | 'padding', Tensor> {
+  const length = Math.max(pooled, longest(sources, LANES));
   const { ids, mask } = sequences(sources, length);
   return { sourceIds: ids, sourceMask: mask, padding: masked([sources.length, 1, length], lengthsOf(sources), 0, EXCLUDED) };
 }
@@ -37,7 +37,7 @@ export function rerankBatch(
 ): Record<RerankBatch, Tensor> {
   const [posts, count] = [batch.length, batch[0].wanted.length];
   const templates = batch.flatMap((each) => each.templates);
-  const length = Math.max(settings.pooled, longest(templates));
+  const length = longest(templates);
   const { ids, mask } = sequences(templates, length);
   const shares = batch.map(({ wanted }) => {
     const odds = wanted.map((value) => Math.exp(value / TEMPERATURE));
@@ -45,11 +45,11 @@ export function rerankBatch(
     return odds.map((value) => (count * value) / total);
   });
   return {
-    ...sourceInputs(batch.map(({ source }) => source)),
+    ...sourceInputs(settings, batch.map(({ source }) => source)),
     templateIds: ids,
     wordMask: mask,
     places: { shape: [posts, count * length], data: Int32Array.from(ids.data.keys()) },
-    templateMask: masked([posts, count, length], lengthsOf(templates)),
+    templatePadding: masked([posts, count, length], lengthsOf(templates), 0, EXCLUDED),
     wanted: filled(floats(posts, count), batch.map(({ wanted }) => wanted)),
     shares: filled(floats(posts, count), shares),
   };

@@ -6,7 +6,7 @@ import type { Guided } from '../models/biset-inputs.js';
 import type { Bundle } from '../models/bundle.js';
 import type { Loaded } from '../models/ops.js';
 import { Trail } from '../models/trail.js';
-import { faithfulRule } from '../text/faithful.js';
+import { Faithful } from '../text/faithful.js';
 import { fluentRule, lengthRule, numberRule, type Rule } from '../text/rules.js';
 import { toTraditional } from '../text/script.js';
 import { maskedText, type Placed, readableText, type Source, surfaceAt } from '../text/surface.js';
@@ -28,6 +28,8 @@ export type Request = Pick<Draft, 'text' | 'traditional' | 'explain' | 'alternat
 interface Task extends Guided {
   request: Request;
   source: Source;
+  /** Only for readable headlines. */
+  faithful?: Faithful;
 }
 
 const rounded = (value: number): number => Math.round(value * 1000) / 1000;
@@ -56,7 +58,9 @@ export class Writer {
         tokenKeys(request.template?.headline ?? '', language).slice(0, limits.headline),
         post,
       );
-      return { request, post, template, source: { text: request.text, language, offsets, keys: post.keys } };
+      const source = { text: request.text, language, offsets, keys: post.keys };
+      const faithful = this.style.form === 'readable' ? new Faithful(source, post, vocabulary) : undefined;
+      return { request, post, template, source, faithful };
     });
     return inBatches(
       tasks,
@@ -66,11 +70,11 @@ export class Writer {
     );
   }
 
-  #rules({ post, source }: Task): Rule[] {
+  #rules({ post, faithful }: Task): Rule[] {
     const { vocabulary } = this.model;
     const rules = [fluentRule(post, vocabulary)];
     if (!this.#masked) rules.push(numberRule(post, vocabulary));
-    if (this.style.form === 'readable') rules.push(faithfulRule(source, post, vocabulary));
+    if (faithful) rules.push(faithful.allows);
     if (this.#maxLength < Infinity) rules.push(lengthRule(post, vocabulary, this.#maxLength));
     return rules;
   }
@@ -80,10 +84,10 @@ export class Writer {
     const { language, limits } = this.model;
     const words = task.post.words.filter((_, at) => this.#masked || task.post.keys[at] !== BLANK);
     for (let count = Math.min(LEAD[language], limits.headline, words.length); count > 1; count--) {
-      const lead = this.#spell(task, words.slice(0, count));
+      const lead = this.#spell(task, this.#placed(task, words.slice(0, count)));
       if (lead.length <= this.#maxLength) return lead.replace(/[\s,:;.，：；、。]+$/, '') || lead;
     }
-    return [...this.#spell(task, words.slice(0, 1))].slice(0, this.#maxLength).join('');
+    return [...this.#spell(task, this.#placed(task, words.slice(0, 1)))].slice(0, this.#maxLength).join('');
   }
 
   async #writeBatch(batch: Task[]): Promise<Written[]> {
@@ -107,22 +111,37 @@ export class Writer {
     });
   }
 
-  #written(task: Task, [best, ...others]: Finished[]): Written {
-    const headline = best ? this.#spell(task, best.words) : this.#lead(task);
-    const written = { headline, model: this.model.id, confidence: rounded(best?.confidence ?? 0), fallback: !best };
-    if (!task.request.alternatives) return written;
-    const alternatives = others
-      .slice(0, task.request.alternatives)
-      .map(({ words, confidence }) => ({ headline: this.#spell(task, words), confidence: rounded(confidence) }));
-    return { ...written, alternatives };
+  #written(task: Task, finished: Finished[]): Written {
+    const spelt = finished
+      .slice(0, task.request.alternatives || this.#maxLength < Infinity ? undefined : 1)
+      .map(({ words, confidence }) => ({
+        headline: this.#spell(task, task.faithful?.place(words) ?? this.#placed(task, words)),
+        confidence: rounded(confidence),
+      }));
+    const [best, ...others] = spelt.filter(
+      ({ headline }, i) =>
+        headline.length <= this.#maxLength && spelt.findIndex((each) => each.headline === headline) === i,
+    );
+    const written = {
+      headline: best?.headline ?? this.#lead(task),
+      model: this.model.id,
+      confidence: best?.confidence ?? 0,
+      fallback: !best,
+    };
+    return task.request.alternatives
+      ? { ...written, alternatives: others.slice(0, task.request.alternatives) }
+      : written;
   }
 
-  #spell({ post, source, request }: Task, words: readonly number[]): string {
+  #placed({ post }: Task, words: readonly number[]): Placed[] {
     let trail = Trail.start(post.words);
-    const tokens = words.map((word): Placed => {
+    return words.map((word) => {
       trail = trail.after(word);
       return { key: this.model.vocabulary.keyOf(word, post), at: trail.copied ? trail.cursor : -1 };
     });
+  }
+
+  #spell({ source, request }: Task, tokens: readonly Placed[]): string {
     if (this.#masked) return maskedText(tokens.map(({ key }) => key));
     const headline = readableText(source, tokens);
     return request.traditional ? toTraditional(headline, request.text, request.traditional) : headline;

@@ -1,124 +1,129 @@
 /**
- * The rules for headlines that people will read. Every word that carries news comes from the post, so no name can
- * leak in from a template or from training; and the post is cut only where a cut keeps its meaning.
+ * The rule for headlines that people will read. Every word that carries news comes from the post, in the post's
+ * order, so no name can leak in from a template or from training; and the post is cut only where `Cuts` allows.
  */
-import { lemmaOf } from './inflections.js';
-import type { Language } from './language.js';
-import { isNumber, type Rule } from './rules.js';
-import { type Source, surfaceAt } from './surface.js';
+import { ChineseCuts } from './cuts-chinese.js';
+import { EnglishCuts } from './cuts-english.js';
+import type { Cuts } from './cuts.js';
+import { CLOSERS, CLOSING, FULL_STOP, GRAMMAR, type Grammar, PAUSE, QUESTION } from './grammar.js';
+import { isPassive, lemmaOf } from './inflections.js';
+import { type Placed, type Source, surfaceAt } from './surface.js';
 import { type Encoded, END, type Vocabulary } from './vocabulary.js';
 
-const set = (keys: string): ReadonlySet<string> => new Set(keys.split(/\s+/));
-
-const GRAMMAR: Record<
-  Language,
-  Record<'glue' | 'negations' | 'units' | 'neverFirst' | 'neverLast', ReadonlySet<string>>
-> = {
-  en: {
-    glue: set(`to in on of for at as after with by over and is are be says 's , :`),
-    negations: set(`not n't never no cannot without`),
-    units: set('percent thousand million billion trillion'),
-    neverFirst: set(`'s n't 're 've 'll 'd 'm and or of to`),
-    neverLast: set(`a an the to in on of for at as after before with without by from into about against amid between
-      during than and or but that which who whose when while if because its their his her our my your is are was were be
-      been has have had will would can could should may says said 's not n't`),
-  },
-  zh: {
-    glue: set('： ， 的 将 称 被'),
-    negations: set('不 未 没 无 非 勿 别'),
-    units: set('%'),
-    neverFirst: set('的 了 地 得 着 和 与 及 或 称 而'),
-    neverLast: set('的 和 与 及 或 在 将 被 把 从 对 向 为 是 称 但 而 于 以 已 不 未 就 也 都 还 又 让 给'),
-  },
-};
-
-const CLOSERS = new Map([...'“‘(（[【《「『'].map((opener, i) => [opener, '”’)）]】》」』'[i]]));
-const CLOSING = new Set(CLOSERS.values());
-const PAUSE = /^(?:[,:;，：；、]|--?|—|\.\.\.|…)$/;
-const STOP = /^[.。]$/;
-const QUESTION = /^[?!？！]$/;
-
-let segmenter: Intl.Segmenter | undefined;
-
-/** For each position: whether a headline must go on to the next one, and whether it may only come from the one before. */
-function bondsOf({ text, language, offsets, keys }: Source): { held: boolean[]; barred: boolean[] } {
-  const { negations, units } = GRAMMAR[language];
-  const wordStarts = new Set<number>();
-  if (language === 'zh') {
-    for (const { index } of (segmenter ??= new Intl.Segmenter('zh', { granularity: 'word' })).segment(text))
-      wordStarts.add(index);
-  }
-  const inWord = keys.map((_, at) => language === 'zh' && at > 0 && !wordStarts.has(offsets[2 * at]));
-  const isUnit = (key = ''): boolean => units.has(key) || (language === 'zh' && /\p{sc=Han}/u.test(key));
-  const counted = keys.map((key, at) => isNumber(key) && isUnit(keys[at + 1]));
-  return {
-    held: keys.map(
-      (key, at) =>
-        at + 1 < keys.length &&
-        (inWord[at + 1] || counted[at] || /^[$£€¥]$/.test(key) || (language === 'zh' && negations.has(key))),
-    ),
-    barred: keys.map(
-      (key, at) =>
-        inWord[at] ||
-        key === "n't" ||
-        negations.has(keys[at - 1]) ||
-        (counted[at - 1] && (isNumber(key) || /\d$/.test(keys[at - 1]))),
-    ),
-  };
+/** One way to find a headline's words in the post. */
+interface Path {
+  /** The last position taken, or -1. */
+  at: number;
+  /** Whether the last word is the post's very token there, rather than glue or another form of it. */
+  copied: boolean;
+  /** How many jumps and added words it takes. */
+  cost: number;
+  before?: Path;
 }
 
-export function faithfulRule(source: Source, post: Encoded, vocabulary: Vocabulary): Rule {
-  const { glue, negations, neverFirst, neverLast } = GRAMMAR[source.language];
-  const { held, barred } = bondsOf(source);
-  const places = new Map<number, number[]>();
-  post.words.forEach((word, at) => places.set(word, [...(places.get(word) ?? []), at]));
-  const keyOf = (word: number): string => vocabulary.keyOf(word, post);
-  let lemmas: Set<string> | undefined;
+const START: Path[] = [{ at: -1, copied: false, cost: 0 }];
 
-  /** A word from outside the post: grammar, or another form of one of its words that is neither a name nor negated. */
-  function mayWrite(key: string): boolean {
-    if (glue.has(key)) return true;
-    if (source.language === 'zh') return false;
-    lemmas ??= new Set(post.keys.filter((own, at) => !barred[at] && surfaceAt(source, at) === own).map(lemmaOf));
-    return lemmas.has(lemmaOf(key));
+export class Faithful {
+  readonly #grammar: Grammar;
+  readonly #cuts: Cuts;
+  readonly #places = new Map<number, number[]>();
+  #lemmas?: (string | undefined)[];
+  #current = { words: [] as readonly number[], paths: START, open: [] as string[] };
+
+  constructor(
+    private readonly source: Source,
+    private readonly post: Encoded,
+    private readonly vocabulary: Vocabulary,
+  ) {
+    this.#grammar = GRAMMAR[source.language];
+    this.#cuts = source.language === 'zh' ? new ChineseCuts(source) : new EnglishCuts(source);
   }
 
-  const mayLeave = (from: readonly number[]): boolean => from.length === 0 || from.some((at) => !held[at]);
-
-  /** The positions that a word can be taken from, after a word taken from one of `from`. */
-  function follow(from: readonly number[], word: number, last?: number): number[] {
-    const own = places.get(word) ?? [];
-    const next = own.filter((at) => from.includes(at - 1));
-    if (next.length > 0 || !mayLeave(from)) return next;
-    return own.filter(
-      (at) => !barred[at] || (last !== undefined && source.language === 'en' && negations.has(keyOf(last))),
-    );
+  #keyOf(word: number): string {
+    return this.vocabulary.keyOf(word, this.post);
   }
 
-  let current: { words: readonly number[]; from: number[]; open: string[] } | undefined;
-  function stateAfter(words: readonly number[]): NonNullable<typeof current> {
-    if (current?.words === words) return current;
-    current = { words, from: [], open: [] };
-    for (const [i, word] of words.entries()) {
-      current.from = follow(current.from, word, words[i - 1]);
-      const key = keyOf(word);
-      if (CLOSERS.has(key)) current.open.push(CLOSERS.get(key)!);
-      else if (CLOSING.has(key)) current.open.pop();
+  /** Where the post has a word or, in English, names and passives aside, another form of it. */
+  #placesOf(word: number): number[] {
+    let places = this.#places.get(word);
+    if (places) return places;
+    const { source, post } = this;
+    const lemma = source.language === 'en' ? lemmaOf(this.#keyOf(word)) : '';
+    if (lemma)
+      this.#lemmas ??= post.keys.map((key, at) =>
+        surfaceAt(source, at) === key && !isPassive(post.keys, at) ? lemmaOf(key) : undefined,
+      );
+    places = [];
+    for (let at = 0; at < post.words.length; at++)
+      if (post.words[at] === word || this.#lemmas?.[at] === lemma) places.push(at);
+    this.#places.set(word, places);
+    return places;
+  }
+
+  /** The cheapest path to each place that the next word can be taken from. */
+  #extend(paths: readonly Path[], word: number): Path[] {
+    const [cuts, key] = [this.#cuts, this.#keyOf(word)];
+    const next: Path[] = [];
+    const offer = (path: Path): void => {
+      const rival = next.findIndex(({ at }) => at === path.at);
+      if (rival < 0) next.push(path);
+      else if (path.cost < next[rival].cost) next[rival] = path;
+    };
+    for (const before of paths) {
+      for (const at of this.#placesOf(word)) {
+        // A mark can only be taken where it stands.
+        if (!cuts.mayJoin(before.at, at, !before.copied) || (PAUSE.test(key) && at > before.at + 1)) continue;
+        offer({ at, copied: this.post.words[at] === word, cost: before.cost + Number(at > before.at + 1), before });
+      }
+      const fits = before.at >= 0 && !cuts.held[before.at] && (key !== '，' || cuts.closes(before.at));
+      if (fits && this.#grammar.glue.has(key)) offer({ at: before.at, copied: false, cost: before.cost + 1.5, before });
     }
-    return current;
+    return next;
   }
 
-  return (words, next) => {
-    const { from, open } = stateAfter(words);
-    const [key, last] = [keyOf(next), words.length > 0 ? keyOf(words.at(-1)!) : undefined];
+  #stateAfter(words: readonly number[]): { paths: Path[]; open: string[] } {
+    if (this.#current.words === words) return this.#current;
+    const open: string[] = [];
+    for (const key of words.map((word) => this.#keyOf(word))) {
+      if (CLOSERS.has(key)) open.push(CLOSERS.get(key)!);
+      else if (CLOSING.has(key)) open.pop();
+    }
+    this.#current = { words, open, paths: words.reduce((paths, word) => this.#extend(paths, word), START) };
+    return this.#current;
+  }
+
+  readonly allows = (words: readonly number[], next: number): boolean => {
+    const { paths, open } = this.#stateAfter(words);
+    const [cuts, { neverFirst, neverLast }] = [this.#cuts, this.#grammar];
+    const [key, last] = [this.#keyOf(next), words.length > 0 ? this.#keyOf(words.at(-1)!) : undefined];
     const opening = last === undefined || PAUSE.test(last) || CLOSERS.has(last);
-    // In Chinese a grammatical character may also end a longer word.
-    const dangling = opening || (neverLast.has(last) && !from.some((at) => source.language === 'zh' && barred[at]));
-    if (next === END)
-      return !dangling && open.length === 0 && mayLeave(from) && words.length >= Math.min(3, post.words.length);
-    if (STOP.test(key) || (CLOSING.has(key) && (open.at(-1) !== key || opening))) return false;
+    if (next === END) {
+      if (opening || open.length > 0 || words.length < Math.min(3, this.post.words.length)) return false;
+      // In Chinese a grammatical character may also end a longer word.
+      return paths.some(
+        ({ at, copied }) =>
+          cuts.mayEnd(at) && (!neverLast.has(last) || (this.source.language === 'zh' && copied && cuts.barred[at])),
+      );
+    }
+    if (FULL_STOP.test(key) || (CLOSING.has(key) && (open.at(-1) !== key || opening))) return false;
     if ((PAUSE.test(key) || QUESTION.test(key)) && (opening || QUESTION.test(last))) return false;
-    if (last === undefined && neverFirst.has(key) && !places.get(next)?.some((at) => held[at])) return false;
-    return places.has(next) ? follow(from, next, words.at(-1)).length > 0 : mayLeave(from) && mayWrite(key);
+    return this.#extend(paths, next).some(({ at }) => last !== undefined || !neverFirst.has(key) || cuts.held[at]);
   };
+
+  /** Where an allowed headline's words stand in the post, with a mark between the parts that it joins. */
+  place(words: readonly number[]): Placed[] {
+    const ends = this.#stateAfter(words).paths.filter(({ at }) => this.#cuts.mayEnd(at));
+    const tokens: Placed[] = [];
+    let path = ends.reduce((best, each) => (each.cost < best.cost ? each : best));
+    for (let i = words.length - 1; i >= 0; i--, path = path.before!) {
+      const key = this.#keyOf(words[i]);
+      tokens.unshift({ key, at: path.copied ? path.at : -1 });
+      const joinsWords =
+        i > 0 && [key, this.#keyOf(words[i - 1])].every((each) => !PAUSE.test(each) && !QUESTION.test(each));
+      if (joinsWords && this.#cuts.needsPause(path.before!.at, path.at)) {
+        tokens.unshift({ key: this.source.language === 'zh' ? '，' : ';', at: -1 });
+      }
+    }
+    return tokens;
+  }
 }

@@ -25,3 +25,14 @@ export function lemmaOf(word: string): string {
     ? stem
     : word.replace(/e?[sd]$|e$|ing$/, '');
 }
+
+const BE = /^(?:is|are|was|were|be|been|being)$/;
+
+export function isPast(word: string): boolean {
+  return word.endsWith('ed') || (IRREGULAR.has(word) && IRREGULAR.get(word) !== word);
+}
+
+/** Whether a word looks like a passive verb, whose present tense would swap who did what. */
+export function isPassive(keys: readonly string[], at: number): boolean {
+  return isPast(keys[at]) && (keys[at + 1] === 'by' || keys.slice(Math.max(0, at - 2), at).some((key) => BE.test(key)));
+}

@@ -12,13 +12,13 @@ import { type Encoded, UNKNOWN } from '../text/vocabulary.js';
 import { fit, type Job, withLoaded } from './fit.js';
 import type { PairLists } from './pair-lists.js';
 
-const LENGTH_PENALTIES = [0.8, 1, 1.2, 1.4, 1.6];
+const LENGTH_PENALTIES = [0.8, 1, 1.3, 1.6, 2];
 
 const overall = (scores: Rouge): number => mean(Object.values(scores));
 
 export async function trainGenerator(
   job: Job,
-  picks: PairLists,
+  { candidates, picks }: Record<'candidates' | 'picks', PairLists>,
 ): Promise<{ weights: Weights; facts: BundleFacts['generator']; scores: Rouge }> {
   const { examples, recipe } = job;
   const { vocabulary, language, training } = examples;
@@ -32,10 +32,13 @@ export async function trainGenerator(
     lengthPenalty,
   });
 
-  /** Template dropout: sometimes there is no template or an unrelated one, so that a poor one does no harm. */
+  /** Template dropout: none, an unrelated one, or one that only looks right, as a small index gives. */
   function templateFor(pair: number, random: Random): number | undefined {
     if (random.uniform() >= templateDropout) return picks.of(pair)[0];
-    return random.uniform() < 0.3 ? undefined : training[random.below(training.length)];
+    const kind = random.uniform();
+    if (kind < 0.15) return undefined;
+    const others = kind < 0.3 ? training : candidates.of(pair);
+    return others[random.below(others.length)];
   }
 
   function example(pair: number, random: Random): Record<'post' | 'template' | 'headline', Encoded> {

@@ -92,7 +92,7 @@ export async function train(files: readonly string[], options: TrainOptions): Pr
     open.push(candidates);
     const reranker = await trainReranker(job, candidates);
     open.push(reranker.picks);
-    const generator = await trainGenerator(job, reranker.picks);
+    const generator = await trainGenerator(job, { candidates, picks: reranker.picks });
 
     const templates = shipped || examples.pairs;
     const facts: BundleFacts = {

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { openStages } from '../../dist/stages/open.js';
-import { faithfulRule } from '../../dist/text/faithful.js';
+import { Faithful } from '../../dist/text/faithful.js';
 import { lemmaOf } from '../../dist/text/inflections.js';
 import { fluentRule, numberRule } from '../../dist/text/rules.js';
 import { tokenKeys, tokenOffsets } from '../../dist/text/tokens.js';
@@ -25,7 +25,7 @@ function allowed(text, headline) {
   const rules = [
     fluentRule(post, vocabulary),
     numberRule(post, vocabulary),
-    faithfulRule({ text, language, offsets, keys: post.keys }, post, vocabulary),
+    new Faithful({ text, language, offsets, keys: post.keys }, post, vocabulary).allows,
   ];
   const words = [...vocabulary.encode(tokenKeys(headline, language), post).words, END];
   return words.every((next, i) => rules.every((rule) => rule(words.slice(0, i), next)));
