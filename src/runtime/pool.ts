@@ -21,7 +21,7 @@ const MOST_POSTS = 512;
 const FIRST_TOKENS = 4000;
 /** The deadline in milliseconds for live batches, and for bulk ones when no live post has come for `QUIET`. */
 const RELAXED = 1000;
-const QUIET = 300_000;
+const QUIET = 60_000;
 
 interface Waiting {
   draft: Draft;
@@ -44,18 +44,21 @@ export class Pool {
   #most: number;
   #starting = 0;
   #liveAt = -Infinity;
+  #resting = false;
 
   private constructor(
     private readonly options: PoolOptions,
     readonly names: StageName[],
     private readonly metrics: Metrics,
+    /** How long no bulk batch starts after one ends, as a multiple of the time that it took. */
+    private readonly rest: () => number,
   ) {
     this.#most = options.workers ?? 1;
   }
 
   /** Resolves once the first host is warm. The others start when there is a backlog. */
-  static async open(options: PoolOptions, names: StageName[], metrics: Metrics): Promise<Pool> {
-    const pool = new Pool(options, names, metrics);
+  static async open(options: PoolOptions, names: StageName[], metrics: Metrics, rest = () => 0): Promise<Pool> {
+    const pool = new Pool(options, names, metrics, rest);
     await pool.#addHost();
     return pool;
   }
@@ -127,8 +130,11 @@ export class Pool {
   }
 
   #deal(): void {
-    const backlog = () => this.waiting('live') + this.waiting('bulk');
-    while (this.#idle.length > 0 && backlog() > 0) void this.#work(this.#idle.pop()!, this.#nextBatch());
+    const backlog = () => this.waiting('live') + (this.#resting ? 0 : this.waiting('bulk'));
+    while (this.#idle.length > 0 && backlog() > 0) {
+      const lane = this.waiting('live') > 0 ? 'live' : 'bulk';
+      void this.#work(this.#idle.pop()!, this.#nextBatch(lane), lane);
+    }
 
     const [{ host }] = this.#members;
     while (this.#members.size < this.#most && backlog() > (MOST_POSTS / 2) * (this.#starting + 1)) {
@@ -140,10 +146,9 @@ export class Pool {
     }
   }
 
-  #nextBatch(): Waiting[] {
-    const live = this.waiting('live') > 0;
-    const queue = this.#queues[live ? 'live' : 'bulk'];
-    let tokens = this.#budget.within(!live && this.hurried ? (this.options.deadline ?? 15) : RELAXED);
+  #nextBatch(lane: Lane): Waiting[] {
+    const queue = this.#queues[lane];
+    let tokens = this.#budget.within(lane === 'bulk' && this.hurried ? (this.options.deadline ?? 15) : RELAXED);
     // The end of a backlog is shared out, so that the hosts finish together.
     const most = Math.min(MOST_POSTS, queue.length, Math.max(32, Math.ceil(queue.length / this.size)));
     let count = 0;
@@ -152,13 +157,24 @@ export class Pool {
     return queue.splice(0, count);
   }
 
-  async #work(member: Isolator, batch: Waiting[]): Promise<void> {
+  #restFor(milliseconds: number): void {
+    if (milliseconds < 1) return;
+    this.#resting = true;
+    setTimeout(() => {
+      this.#resting = false;
+      this.#deal();
+    }, milliseconds);
+  }
+
+  async #work(member: Isolator, batch: Waiting[], lane?: Lane): Promise<void> {
     try {
       await member.host.prepare();
       const start = performance.now();
       const verdicts = await member.run(batch.map(({ draft }) => draft));
       const tokens = batch.reduce((sum, each) => sum + each.tokens, 0);
-      if (tokens > 0) this.#budget.record(tokens, performance.now() - start);
+      const taken = performance.now() - start;
+      if (tokens > 0) this.#budget.record(tokens, taken);
+      if (lane === 'bulk') this.#restFor(Math.min(RELAXED, taken * this.rest()));
       batch.forEach(({ resolve }, index) => resolve(verdicts[index]));
     } catch (error) {
       for (const { reject } of [...batch, ...this.#queues.live.splice(0), ...this.#queues.bulk.splice(0)])

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Budget } from '../../dist/runtime/budget.js';
+import { Congestion } from '../../dist/runtime/kafka/congestion.js';
 import { bottleneckOf } from '../../dist/runtime/kafka/status.js';
 import { Rates } from '../../dist/runtime/rates.js';
 
@@ -12,6 +13,17 @@ test('a budget follows the measured pace, and grows by steps after cheap work', 
   const cheap = new Budget(100);
   cheap.record(100, 0.01);
   assert.equal(cheap.within(1000), 400);
+});
+
+test('bulk work rests only while live transactions are slow, and never starves', () => {
+  const congestion = new Congestion(3);
+  const restAfter = (count, milliseconds) => {
+    for (let each = 0; each < count; each++) congestion.observe(milliseconds, 0);
+    return congestion.rest(0);
+  };
+  assert.deepEqual([restAfter(50, 4), restAfter(50, 10), restAfter(50, 40)], [0, 0, 4]);
+  assert.equal(congestion.rest(10_000), 0, 'the live posts have stopped');
+  assert.equal(restAfter(2000, 40), 0, 'this has become the usual pace');
 });
 
 test('a rate covers about the last ten seconds', () => {

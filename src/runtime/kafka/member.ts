@@ -1,14 +1,18 @@
 /** A place in a consumer group: which partitions it holds, and how far it has read them. */
 import { setImmediate, setTimeout } from 'node:timers/promises';
-import { promisify } from 'node:util';
-import type { KafkaConsumer, LibrdKafkaError, Message, TopicPartition, TopicPartitionOffset } from 'node-rdkafka';
+import type { KafkaConsumer, LibrdKafkaError, Message, TopicPartition } from 'node-rdkafka';
 import { log } from '../../log.js';
-import { connectConsumer, consume, disconnect, PATIENCE, warnOf } from './clients.js';
+import { connectConsumer, consume, disconnect, warnOf } from './clients.js';
 import type { Leg } from './names.js';
 import type { KafkaOptions } from './settings.js';
 
-/** librdkafka's codes, and its offset for the start of a partition. */
-const [ASSIGN, NOT_FETCHING, FATAL, BEGINNING] = [-175, -172, -150, -2];
+/** librdkafka's codes. */
+const [ASSIGN, FATAL] = [-175, -150];
+
+interface Rebalance {
+  assign: boolean;
+  partitions: TopicPartition[];
+}
 
 /** One tenure of one partition. Once it is no longer held, nothing read under it may be committed. */
 export interface Claim {
@@ -32,7 +36,7 @@ export class Member {
   joined = false;
   consumer!: KafkaConsumer;
   readonly #claims = new Map<number, Claim>();
-  readonly #rebalances: { assign: boolean; partitions: TopicPartition[] }[] = [];
+  readonly #rebalances: Rebalance[] = [];
   readonly #read: Haul['records'] = [];
   #leaving = false;
 
@@ -85,55 +89,33 @@ export class Member {
     });
     for (const message of messages) {
       const claim = this.#claims.get(message.partition);
-      if (!claim) continue;
+      // A record handed over in the instant that a rebalance pauses its partition is fetched again afterwards.
+      if (!claim || message.offset + 1 === claim.next) continue;
       claim.next = message.offset + 1;
       this.#read.push({ message, claim });
     }
     // The position is past any transaction markers too. Committing it is what lets every tool's lag reach zero.
-    for (const { partition, offset } of this.consumer.position(this.#places(this.#claims.values()))) {
+    const places = Array.from(this.#claims.keys(), (partition) => ({ topic: this.leg.from, partition }));
+    for (const { partition, offset } of this.consumer.position(places)) {
       const claim = this.#claims.get(partition)!;
       if (offset > (claim.next ?? 0)) claim.next = offset;
     }
     // A rebalance that this poll found is announced from another handle in the same turn of the event loop.
     await setImmediate();
-    while (this.#rebalances.length > 0) await this.#rebalance();
+    for (const rebalance of this.#rebalances.splice(0)) this.#answer(rebalance);
   }
 
-  async #rebalance(): Promise<void> {
-    const [{ assign, partitions }] = this.#rebalances;
-    for (const { partition } of assign ? [] : partitions) {
+  #answer({ assign, partitions }: Rebalance): void {
+    for (const { partition } of partitions) {
       const claim = this.#claims.get(partition);
       if (claim) claim.held = false;
-      this.#claims.delete(partition);
+      if (assign) this.#claims.set(partition, { partition, held: true });
+      else this.#claims.delete(partition);
     }
-    await this.#rewind();
-    this.#rebalances.shift();
-    if (assign) {
-      this.consumer.incrementalAssign(partitions);
-      for (const { partition } of partitions) this.#claims.set(partition, { partition, held: true });
-      this.joined = true;
-    } else this.consumer.incrementalUnassign(partitions);
+    if (assign) this.consumer.incrementalAssign(partitions);
+    else this.consumer.incrementalUnassign(partitions);
+    this.joined ||= assign;
     if (partitions.length > 0) log.info({ group: this.leg.group, partitions: this.#claims.size }, 'rebalanced');
-  }
-
-  /**
-   * A rebalance makes librdkafka drop what it had fetched ahead. In a partition from which nothing was consumed yet,
-   * it would then go on from after the dropped records, so each partition that stays is put back where it belongs.
-   */
-  async #rewind(): Promise<void> {
-    const { consumer } = this;
-    const claims = [...this.#claims.values()];
-    const unread = this.#places(claims.filter(({ next }) => next === undefined));
-    const committed = await new Promise<TopicPartitionOffset[]>((resolve, reject) => {
-      if (unread.length === 0) return resolve([]);
-      consumer.committed(unread, 2 * PATIENCE, (error, offsets) => (error ? reject(error) : resolve(offsets)));
-    });
-    for (const { partition, next } of claims) {
-      const offset = next ?? committed.find((each) => each.partition === partition)?.offset ?? BEGINNING;
-      await promisify(consumer.seek)
-        .call(consumer, { topic: this.leg.from, partition, offset }, PATIENCE)
-        .catch((error: LibrdKafkaError) => (error.code === NOT_FETCHING ? undefined : Promise.reject(error)));
-    }
   }
 
   /** Closing waits for every rebalance to be answered. */
@@ -146,9 +128,5 @@ export class Member {
         log.debug({ err: error }, 'a rebalance was overtaken by closing');
       }
     }
-  }
-
-  #places(claims: Iterable<Claim>): TopicPartition[] {
-    return Array.from(claims, ({ partition }) => ({ topic: this.leg.from, partition }));
   }
 }

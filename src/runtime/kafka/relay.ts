@@ -14,9 +14,10 @@ import { Transactor } from './transactor.js';
 const HAUL_TIME = 3000;
 const MOST_RECORDS = 2000;
 const IDLE_WAIT = 1000;
-
-/** While live posts are about, bulk hauls are this small, and leave the event loop idle for most of the time. */
-const HURRIED = { records: 128, utilization: 0.2, mostPauses: 25, pause: 10 };
+/** A haul costs the broker and this process about this many times what its commit takes. */
+const BULK_COMMIT_COST = 4;
+/** While live posts are about, a bulk haul must not hold the event loop for long. */
+const MOST_WHEN_HURRIED = 128;
 
 type Worked = Haul & { sequels: Sequel[] };
 
@@ -28,7 +29,6 @@ export class Relay {
   readonly #id: string;
   #member?: Member;
   #working = 0;
-  #loop = performance.eventLoopUtilization();
   #turnedAt = performance.now();
 
   constructor(
@@ -98,7 +98,8 @@ export class Relay {
     while (working || !this.parts.stop.aborted) {
       this.#turnedAt = performance.now();
       transactor.poll();
-      const count = Math.min(await this.#giveWay(), this.#budget.within(HAUL_TIME));
+      const hurried = this.leg.lane === 'bulk' && this.parts.pool.hurried;
+      const count = Math.min(hurried ? MOST_WHEN_HURRIED : MOST_RECORDS, this.#budget.within(HAUL_TIME));
       const haul = this.parts.stop.aborted ? undefined : await member.take(count, working ? 0 : IDLE_WAIT);
       const next = haul?.ends.length ? this.#work(haul) : undefined;
       // A failure is thrown when its turn comes.
@@ -106,15 +107,6 @@ export class Relay {
       if (working) await this.#commit(await working, member, transactor);
       working = next;
     }
-  }
-
-  /** The most records that the next haul may have. A live post needs many turns of the loop that all relays share. */
-  async #giveWay(): Promise<number> {
-    if (this.leg.lane === 'live' || !this.parts.pool.hurried) return MOST_RECORDS;
-    const busy = () => performance.eventLoopUtilization(this.#loop).utilization > HURRIED.utilization;
-    for (let pauses = 0; pauses < HURRIED.mostPauses && busy(); pauses++) await setTimeout(HURRIED.pause);
-    this.#loop = performance.eventLoopUtilization();
-    return HURRIED.records;
   }
 
   async #work(haul: Haul): Promise<Worked> {
@@ -127,7 +119,7 @@ export class Relay {
 
   async #commit({ records, ends, sequels }: Worked, member: Member, transactor: Transactor): Promise<void> {
     const { stage, lane, from: topic } = this.leg;
-    const { metrics, stop } = this.parts;
+    const { metrics, stop, congestion } = this.parts;
     for (;;) {
       // What came from a partition that has since gone to another member is that member's to do.
       await member.checkIn();
@@ -138,6 +130,7 @@ export class Relay {
       if (offsets.length === 0) return;
 
       const outputs = ours.flatMap((sequel) => sequel.outputs);
+      const start = performance.now();
       if (await transactor.commit(outputs, { consumer: member.consumer, offsets })) {
         this.dirty = true;
         metrics.records(
@@ -146,6 +139,9 @@ export class Relay {
           ours.flatMap(({ tick }) => tick ?? []),
         );
         for (const { received } of ours) if (received) metrics.latency(lane, (Date.now() - received) / 1000);
+        const taken = performance.now() - start;
+        if (lane === 'bulk') await setTimeout(Math.min(IDLE_WAIT, BULK_COMMIT_COST * taken * congestion.rest()));
+        else if (outputs.length > 0) congestion.observe(taken);
         return;
       }
       metrics.error(stage, 'aborted');

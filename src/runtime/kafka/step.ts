@@ -8,6 +8,7 @@ import type { Metrics, Tick } from '../metrics.js';
 import type { Pool } from '../pool.js';
 import { schemas } from './avro.js';
 import { warnOf } from './clients.js';
+import type { Congestion } from './congestion.js';
 import { type Leg, LETTER, type Names, TICKET } from './names.js';
 import { type Arrival, type Outgoing, readArrival, type ResultFormat, resultValue, ticketOf } from './records.js';
 import type { Registry } from './registry.js';
@@ -17,6 +18,7 @@ export interface StepParts {
   names: Names;
   pool: Pool;
   metrics: Metrics;
+  congestion: Congestion;
   results: ResultFormat;
   registry?: Registry;
   stop: AbortSignal;

@@ -11,6 +11,7 @@ import { Metrics } from '../metrics.js';
 import { Pool, type PoolOptions } from '../pool.js';
 import { purge, withAdmin } from './admin.js';
 import { loadRdkafka, warnOf } from './clients.js';
+import { Congestion } from './congestion.js';
 import { Names } from './names.js';
 import { serveProbes } from './probes.js';
 import type { ResultFormat } from './records.js';
@@ -23,7 +24,7 @@ import { ensureTopics } from './topics.js';
 
 export interface WorkerOptions {
   kafka: KafkaOptions;
-  pool: PoolOptions;
+  pool: PoolOptions & { deadline: number };
   /** All of the pipeline's, if empty. */
   stages: StageName[];
   results: ResultFormat;
@@ -51,6 +52,7 @@ export async function runWorker(options: WorkerOptions, stop: AbortSignal): Prom
   const names = new Names(kafka);
   const legs = names.legs(pipeline.stages).filter(({ stage }) => stages.includes(stage));
   const metrics = new Metrics(stages);
+  const congestion = new Congestion(options.pool.deadline / 5);
   const relays: Relay[] = [];
   const whyNotReady = () => {
     if (stop.aborted) return 'stopping';
@@ -66,14 +68,16 @@ export async function runWorker(options: WorkerOptions, stop: AbortSignal): Prom
   log.info({ stages, port }, 'worker starting');
 
   async function start(): Promise<void> {
-    const opening = Promise.all(stages.map((stage) => Pool.open(options.pool, [stage], metrics)));
+    const opening = Promise.all(
+      stages.map((stage) => Pool.open(options.pool, [stage], metrics, () => congestion.rest())),
+    );
     const [pools] = await Promise.all([opening, patiently(() => ensureTopics(kafka))]);
     const poolOf = (stage: StageName) => pools[stages.indexOf(stage)];
     if (stages.includes('retrieve')) {
       const follow = await patiently(() => catchUpOnTemplates(kafka, poolOf('retrieve')));
       void follow(stop);
     }
-    const parts = { names, metrics, results, registry, stop };
+    const parts = { names, metrics, congestion, results, registry, stop };
     relays.push(
       ...legs.map((leg) => new Relay(leg, { ...kafka, sessionTimeout }, { ...parts, pool: poolOf(leg.stage) })),
     );
