@@ -4,10 +4,11 @@ import { byId, element, withShare } from './dom.js';
 
 /** Model-written. */
 const EXAMPLES = {
-  en: 'The city council voted on Tuesday to close the Harbor Street bridge for 18 months of repairs after inspectors found cracks in its steel supports 🚧 https://example.com/bridge #traffic',
-  zh: '#地铁新线# 本市地铁12号线将于6月28日开通试运营，全长31.5公里，共设22座车站，开通后从老城区到机场的时间将缩短一半[鼓掌] https://example.com/metro',
+  en: 'The port authority will close the Mill Lane ferry terminal for 14 weeks from March after divers found cracks in its pier, officials said on Friday ⛴️ https://example.com/ferry #travel',
+  zh: '#出行提醒# 滨江有轨电车3号线将于9月16日正式开通，线路沿江设站15座，开通后从老码头到高铁站的时间将缩短一半[鼓掌] https://example.com/tram',
 };
 const FEW = 5;
+const percent = (share) => `${Math.round(share * 100)}%`;
 
 /** The post whose result is on show. The box above may have been edited since. */
 let shownText;
@@ -15,10 +16,13 @@ let approvedId;
 
 function showGate({ gate = [], language }) {
   const shares = gate.map(({ kept }) => kept);
-  const least = Math.min(...shares);
-  const range = Math.max(...shares) - least || 1;
+  // The scale spans this post's words, but never so little that rounding would look like a choice.
+  const most = Math.max(...shares);
+  const least = Math.min(...shares, most - 0.1);
+  byId('least').textContent = percent(Math.max(least, 0));
+  byId('most').textContent = percent(most);
   const words = gate.flatMap(({ word, kept }) => [
-    withShare(element('span', { title: `${Math.round(kept * 100)}% kept` }, word), (kept - least) / range),
+    withShare(element('span', { title: `${percent(kept)} kept` }, word), (kept - least) / (most - least)),
     language === 'en' ? ' ' : '',
   ]);
   byId('gate').replaceChildren(...words);

@@ -29,7 +29,10 @@ const TOPIC = /(?<![\d#])#([\p{L}\p{N}《“][^#\n，。]{0,39}?)(?:\[[超话話
 const CARRIES_ON =
   /^ ?(?:[是的在将將已于於被和与與及也又，、]|位[于於]|[导導]致|造成|引[发發起]|表示|宣布|[发發][布佈]|回[应應]|正式)/;
 
-const TAG = String.raw`(?<![\w#&/.,:-])#(?![a-z]{1,2}\b|\d+(?:st|nd|rd|th)?\b)[\p{L}\p{N}_]{1,60}(?![#\p{L}\p{N}_])`;
+const HASHTAG = String.raw`(?<![\w#&/.,:-])#(?![a-z]{1,2}\b|\d+(?:st|nd|rd|th)?\b)[\p{L}\p{N}_]{1,60}(?![#\p{L}\p{N}_])`;
+/** A share's ticker, such as `$ACME`, but not the currency in `$US 5`. */
+const CASHTAG = String.raw`(?<!\w)\$[A-Z]{2,5}\b(?! ?[\d#](?![a-zA-Z]{2}))`;
+const TAG = `(?:${HASHTAG}|${CASHTAG})`;
 const TAGS = new RegExp(String.raw`${TAG}(?:[ \t]{1,9}${TAG})*`, 'gu');
 const NEEDS_MORE =
   /\b(?:the|an?|of|in|on|at|to|for|from|with|by|about|and|or|near|over|against|across|into|its|their|our) $/i;
@@ -64,7 +67,7 @@ function isMasked(text: string): boolean {
 
 function wordsOf(tags: string): string {
   return tags
-    .replaceAll('#', '')
+    .replace(/[#$]/g, '')
     .replaceAll('_', ' ')
     .replace(/(?<=\p{L}\p{Ll})(?<!Mc|Mac)(?=\p{Lu}\p{Ll})/gu, ' ');
 }
@@ -115,7 +118,7 @@ export function withoutSocialMarks(text: string, chinese: boolean): string {
     if (/全文|微博|[链鏈]|@|秒拍/.test(post)) post = post.replace(WEIBO_CHROME, GAP);
     if (post.includes('@')) post = post.replace(WEIBO_MENTION, (mention) => (mention === '@' ? '' : GAP));
   } else if (post.includes('@')) post = post.replace(HANDLE, GAP);
-  if (post.includes('#') && !isMasked(text)) post = post.replace(TAGS, settleTags);
+  if (/#|\$[A-Z]/.test(post) && !isMasked(text)) post = post.replace(TAGS, settleTags);
   post = post.replace(LABEL, GAP);
   return post.includes(GAP) ? closeGaps(post) : post;
 }

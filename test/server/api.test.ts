@@ -9,7 +9,7 @@ import { jsonLines } from '../corpus/files.ts';
 import { jetstreamEvent, NEWS, status } from '../sources/networks.ts';
 import { MAIN } from '../support/cli.ts';
 import { tinyPipeline } from '../support/tiny.ts';
-import { ask, until } from './client.ts';
+import { ask, listen, until } from './client.ts';
 
 let child: ChildProcessWithoutNullStreams;
 let url: string;
@@ -84,12 +84,10 @@ test('an approved headline is a candidate until it is withdrawn', async () => {
 });
 
 test("the stream has the API's results and the feed's, without the posts' words", async () => {
-  const { body } = await fetch(`${url}/v1/results`);
+  const untilDeletion = await listen(url);
   await write({ id: 'mine', text: NEWS, explain: true });
   child.stdin.write(jsonLines([jetstreamEvent(1, 'a'), jetstreamEvent(2, 'a', 'delete')]));
-  let heard = '';
-  for await (const text of body!.pipeThrough(new TextDecoderStream())) if (/deleted.*\n/.test((heard += text))) break;
-  const results: Result[] = heard.match(/(?<=^data: ).*/gm)!.map((data) => JSON.parse(data));
+  const results = await untilDeletion();
   assert.deepEqual(
     results.map(({ id, status, gate }) => [id.at(-1), status, gate]),
     [

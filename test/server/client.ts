@@ -63,3 +63,18 @@ export async function echoServer(t: TestContext, options: ServerOptions = {}) {
   t.after(() => (pipeline.release(), server.close()));
   return { pipeline, server, url: server.url, headlines: `${server.url}/v1/headlines` };
 }
+
+/** Opens the stream of results. The function that it gives reads up to the first deletion. */
+export async function listen(url: string): Promise<() => Promise<Result[]>> {
+  const [response] = (await once(request(`${url}/v1/results`, { agent: false }).end(), 'response')) as [
+    IncomingMessage,
+  ];
+  return async () => {
+    let heard = '';
+    for await (const part of response.setEncoding('utf8')) {
+      if (/"deleted".*\n\n$/s.test((heard += part)))
+        return heard.match(/(?<=^data: ).*/gm)!.map((data) => JSON.parse(data));
+    }
+    throw new Error('the stream ended before any deletion');
+  };
+}

@@ -4,7 +4,7 @@ import { test } from 'node:test';
 import { Deployment, eventually, skip, startBroker } from '../kafka/cluster.ts';
 import { jetstreamEvent, NEWS, status } from '../sources/networks.ts';
 import { tinyPipeline } from '../support/tiny.ts';
-import { ask } from './client.ts';
+import { ask, listen } from './client.ts';
 
 test(
   'in front of Kafka, posts get headlines, a deletion is a tombstone, and a private post leaves no text',
@@ -26,13 +26,11 @@ test(
     assert.ok(!sent.some(({ value }) => value?.includes('secret')));
 
     const url = await eventually('the server', () => /listening at (\S+)\n/.exec(server.stderr)?.[1]);
-    const { body: stream } = await fetch(`${url}/v1/results`);
+    const untilDeletion = await listen(url);
     await deployment.worker();
     const { body } = await ask(`${url}/v1/headlines`, 'POST', { id: 'b', text: NEWS, explain: true });
     assert.ok(body.headline && body.gate.length > 0);
-    let heard = '';
-    for await (const text of stream!.pipeThrough(new TextDecoderStream()))
-      if ((heard += text).includes('"deleted"')) break;
+    await untilDeletion();
 
     const results = (await deployment.records('results')).filter(({ key }) => String(key).startsWith('at://'));
     assert.deepEqual(
