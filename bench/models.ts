@@ -58,16 +58,16 @@ async function biset() {
   const settings = { ...PAPER.generator, copy: false };
   const model = new Biset(settings, (await openEngine('onnx')).load(initialBiset(settings, VOCABULARY, random)));
   const encoded = (ids: number[]) => ({ keys: [], ids, words: ids });
-  const allows = (_: number, words: readonly number[], next: number) => (next === END) === (words.length === STEPS - 1);
+  const advance = (state: object, _: readonly number[], next: number) => (next === END ? undefined : state);
   const ours = await rate(
     11,
     () => ({ post: encoded(randomIds(SOURCE)), template: encoded(randomIds(TEMPLATE)) }),
     async (batch) =>
-      beamSearch((await model.start(batch)).decoder, BATCH, {
+      beamSearch((await model.start(batch)).decoder, batch, {
         width: BEAM,
-        maxLength: STEPS,
+        maxLength: STEPS - 1,
         lengthPenalty: 1,
-        allows,
+        advance,
       }),
   );
   return [compared('biset', ours, peerRate('biset'))];

@@ -5,6 +5,7 @@ export { type ErrorCode, HeadwaterError } from './errors.js';
 export { evaluate, type Evaluation } from './evaluation/evaluate.js';
 export { type Embedded, type EmbeddedOptions, openEmbedded } from './runtime/embedded.js';
 export type { Headliner, StageStatus, WriteOptions } from './runtime/headliner.js';
+export { type KafkaHeadlinerOptions, openKafka } from './runtime/kafka/headliner.js';
 export type { Result } from './stages/result.js';
 export type { Alternative, StageName, StageOptions, Template, TemplateChange } from './stages/stage.js';
 export type { Language } from './text/language.js';

@@ -80,7 +80,7 @@ class BisetDecoder implements Decoder {
   async step(beams: readonly Beam[], width: number): Promise<Continuations> {
     const length = this.memory.shape[1];
     const open = beams.map(({ post }) => this.posts[post]);
-    const inputs = decoderInputs(open, width, length);
+    const { inputs, set } = decoderInputs(open, width, length);
     const parents = ints(beams.length, width);
     const trails: Trail[] = [];
     const askedRows: number[][] = [];
@@ -88,8 +88,7 @@ class BisetDecoder implements Decoder {
       hypotheses.forEach(({ words, parent }, h) => {
         const [row, last] = [b * width + h, words.at(-1)];
         const trail = (trails[row] = last === undefined ? this.#trails[parent] : this.#trails[parent].after(last));
-        trail.write(inputs.marks.data, inputs.copied.data, row, length);
-        inputs.previous.data[row] = trail.copied ? open[b].ids[trail.cursor] : (last ?? START);
+        set(row, trail.copied ? open[b].ids[trail.cursor] : (last ?? START), trail);
         parents.data[row] = parent;
         askedRows[row] = this.#own[post].asked;
       });

@@ -62,12 +62,23 @@ export function decoderInputs(
   posts: readonly Encoded[],
   n: number,
   length: number,
-): Record<Exclude<DecoderInput, 'previous'>, Tensor<Float32Array>> & { previous: Tensor } {
-  return {
+): { inputs: Record<DecoderInput, Tensor>; set(row: number, previous: number, trail: Trail): void } {
+  const inputs = {
     padding: paddingOf(posts.map(({ ids }) => ids), length),
     previous: ints(posts.length, n),
     marks: floats(posts.length, n, TRAIL_MARKS, length),
-    copied: floats(posts.length, n, length),
+    cursors: ints(posts.length, n),
+    copied: floats(posts.length, n, 1),
+  };
+  return {
+    inputs,
+    set(row, previous, trail) {
+      inputs.previous.data[row] = previous;
+      trail.write(inputs.marks.data, row, length);
+      if (!trail.copied) return;
+      inputs.cursors.data[row] = Math.floor(row / n) * length + trail.cursor;
+      inputs.copied.data[row] = 1;
+    },
   };
 }
 
@@ -86,9 +97,8 @@ export function bisetBatch(
   batch.forEach(({ headline }, i) => {
     const post = posts[i];
     let trail = Trail.start(post.words);
-    decoder.previous.data.set([START, ...headline.ids], i * n);
     [...headline.words, END].forEach((word, at) => {
-      trail.write(decoder.marks.data, decoder.copied.data, i * n + at, length);
+      decoder.set(i * n + at, at > 0 ? headline.ids[at - 1] : START, trail);
       trail = trail.after(word);
       const copyable = trail.copied && word !== UNKNOWN;
       if (copyable) post.words.forEach((other, position) => (matches.data[next * length + position] = Number(other === word)));
@@ -99,5 +109,5 @@ export function bisetBatch(
       steps.data[next++] = i * n + at;
     });
   });
-  return { ...encoderInputs(settings, batch), ...decoder, steps, targets, writable, matches };
+  return { ...encoderInputs(settings, batch), ...decoder.inputs, steps, targets, writable, matches };
 }

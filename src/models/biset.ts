@@ -57,15 +57,16 @@ export function encode<T>(
 
 /**
  * In the decoder, axis n is a headline's steps in training and a post's beams in search, so a post's memory is never
- * repeated. previous [posts, n]; padding [posts, 1, source]; marks and copied are those of a `Trail`.
+ * repeated. previous [posts, n]; padding [posts, 1, source]; marks, cursors (rows of the memory) and
+ * copied [posts, n, 1] come from each position's `Trail`.
  */
-export type DecoderInput = 'padding' | 'previous' | 'marks' | 'copied';
+export type DecoderInput = 'padding' | 'previous' | 'marks' | 'cursors' | 'copied';
 type Decoding<T> = Record<DecoderInput | 'memory', T>;
 
 /** The previous word, and the source state that it was copied from. */
-function decoderInput<T>(ops: Ops<T>, settings: BisetSettings, { previous, copied, memory }: Decoding<T>): T {
+function decoderInput<T>(ops: Ops<T>, settings: BisetSettings, { previous, cursors, copied, memory }: Decoding<T>): T {
   const embedded = embed(ops, settings, previous);
-  return settings.copy ? ops.concat([embedded, ops.matMul(copied, memory)]) : embedded;
+  return settings.copy ? ops.concat([embedded, ops.mul(ops.rows(memory, cursors), copied)]) : embedded;
 }
 
 /** mixed [posts, n, width]; the chance of writing from the vocabulary [posts, n, 1], and of copying each position. */

@@ -30,8 +30,10 @@ function select<T>(ops: Ops<T>, settings: Settings, post: Reading<T>, template: 
   const guide = ops.expand(ops.dense(template.summary, 'gate.template'), 1);
   const gate = ops.sigmoid(ops.add(ops.dense(post.states, 'gate.source'), guide));
   if (!settings.a2t) return gate;
-  // Eq. 13, A2T gate: [posts, 1, 1]
-  const agreement = ops.expand(ops.sum(ops.mul(ops.dense(post.summary, 'confidence'), template.summary)), 1);
+  // Eq. 13, A2T gate: [posts, 1, 1]. The product is a mean, not a sum: as a sum it saturates within a few steps of
+  // Adam, and a gate stuck at 0 shuts the template out for good.
+  const product = ops.sum(ops.mul(ops.dense(post.summary, 'confidence'), template.summary));
+  const agreement = ops.expand(ops.mul(product, 1 / settings.width), 1);
   const confidence = ops.expand(ops.sigmoid(ops.add(agreement, ops.weight('confidence.offset'))), 1);
   // Eq. 12 and 14: d·(h ⊗ g) + (1 − d)·h, without the h
   return ops.add(ops.mul(gate, confidence), ops.sub(1, confidence));
@@ -81,9 +83,10 @@ export function interact<T>(
 
 export function initialInteraction(initial: InitialWeights, { interaction, t2a, a2t, width }: Settings): void {
   if (interaction === 'selective' && t2a) {
-    for (const name of ['gate.source', 'gate.template']) initial.dense(name, width, width);
+    // Both gates start mostly open.
+    for (const name of ['gate.source', 'gate.template']) initial.dense(name, width, width).bias.fill(0.5);
     if (a2t) initial.dense('confidence', width, width);
-    if (a2t) initial.normal('confidence.offset', [1], 0);
+    if (a2t) initial.normal('confidence.offset', [1], 0).fill(1.5);
   } else if (interaction === 'dcn') {
     for (const name of ['dcn.source', 'dcn.template', 'dcn.product']) initial.normal(name, [width], width ** -0.5);
     initial.dense('dcn', 4 * width, width, 2);

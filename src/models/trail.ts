@@ -42,8 +42,8 @@ export class Trail {
     return new Trail(source, runs, used, best, true);
   }
 
-  /** Writes row `row` of `marks` [rows, TRAIL_MARKS, length] and of the one-hot `read` [rows, length]. */
-  write(marks: Float32Array, read: Float32Array, row: number, length: number): void {
+  /** Writes row `row` of `marks` [rows, TRAIL_MARKS, length]. */
+  write(marks: Float32Array, row: number, length: number): void {
     const { runs, used, cursor } = this;
     const base = row * TRAIL_MARKS * length;
     for (let at = 0; at < runs.length; at++) {
@@ -52,6 +52,5 @@ export class Trail {
       if (at > cursor) marks[base + 2 * length + at] = 4 / (3 + at - cursor);
     }
     if (cursor + 1 < runs.length) marks[base + 3 * length + cursor + 1] = 1;
-    if (this.copied) read[row * length + cursor] = 1;
   }
 }

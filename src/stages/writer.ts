@@ -6,13 +6,14 @@ import type { Guided } from '../models/biset-inputs.js';
 import type { Bundle } from '../models/bundle.js';
 import type { Loaded } from '../models/ops.js';
 import { Trail } from '../models/trail.js';
-import { Faithful } from '../text/faithful.js';
+import { type Course, Faithful, OUTSET } from '../text/faithful.js';
 import { fluentRule, lengthRule, numberRule, type Rule } from '../text/rules.js';
 import { toTraditional } from '../text/script.js';
 import { maskedText, type Placed, readableText, type Source, surfaceAt } from '../text/surface.js';
 import { BLANK, tokenKeys } from '../text/tokens.js';
+import type { Encoded } from '../text/vocabulary.js';
 import type { Pipeline } from './pipeline.js';
-import type { Draft, Template, Written } from './stage.js';
+import type { Alternative, Draft, Template, Written } from './stage.js';
 
 const BATCH_TOKENS = 2048;
 /** In characters, unless the pipeline says otherwise. */
@@ -28,8 +29,21 @@ export type Request = Pick<Draft, 'text' | 'traditional' | 'explain' | 'alternat
 interface Task extends Guided {
   request: Request;
   source: Source;
+  rules: Rule[];
   /** Only for readable headlines. */
   faithful?: Faithful;
+}
+
+/** What the rules remember of a hypothesis. */
+interface State {
+  task: Task;
+  course: Course;
+}
+
+function advance(state: State, words: readonly number[], next: number): State | undefined {
+  const { task } = state;
+  const course = task.faithful ? task.faithful.advance(state.course, words, next) : state.course;
+  return course && task.rules.every((rule) => rule(words, next)) ? { task, course } : undefined;
 }
 
 const rounded = (value: number): number => Math.round(value * 1000) / 1000;
@@ -60,7 +74,7 @@ export class Writer {
       );
       const source = { text: request.text, language, offsets, keys: post.keys };
       const faithful = this.style.form === 'readable' ? new Faithful(source, post, vocabulary) : undefined;
-      return { request, post, template, source, faithful };
+      return { request, post, template, source, faithful, rules: this.#rules(post) };
     });
     return inBatches(
       tasks,
@@ -70,11 +84,10 @@ export class Writer {
     );
   }
 
-  #rules({ post, faithful }: Task): Rule[] {
+  #rules(post: Encoded): Rule[] {
     const { vocabulary } = this.model;
     const rules = [fluentRule(post, vocabulary)];
     if (!this.#masked) rules.push(numberRule(post, vocabulary));
-    if (faithful) rules.push(faithful.allows);
     if (this.#maxLength < Infinity) rules.push(lengthRule(post, vocabulary, this.#maxLength));
     return rules;
   }
@@ -92,14 +105,17 @@ export class Writer {
 
   async #writeBatch(batch: Task[]): Promise<Written[]> {
     const { limits, generator } = this.model;
-    const rules = batch.map((task) => this.#rules(task));
     const { decoder, kept } = await this.#biset.start(batch);
-    const found = await beamSearch(decoder, batch.length, {
-      width: this.style.beam,
-      maxLength: limits.headline,
-      lengthPenalty: generator.lengthPenalty,
-      allows: (post, words, next) => rules[post].every((rule) => rule(words, next)),
-    });
+    const found = await beamSearch(
+      decoder,
+      batch.map((task) => ({ task, course: OUTSET })),
+      {
+        width: this.style.beam,
+        maxLength: limits.headline,
+        lengthPenalty: generator.lengthPenalty,
+        advance,
+      },
+    );
     return batch.map((task, i) => {
       const written = this.#written(task, found[i]);
       if (!task.request.explain) return written;
@@ -111,26 +127,23 @@ export class Writer {
     });
   }
 
-  #written(task: Task, finished: Finished[]): Written {
-    const spelt = finished
-      .slice(0, task.request.alternatives || this.#maxLength < Infinity ? undefined : 1)
-      .map(({ words, confidence }) => ({
-        headline: this.#spell(task, task.faithful?.place(words) ?? this.#placed(task, words)),
-        confidence: rounded(confidence),
-      }));
-    const [best, ...others] = spelt.filter(
-      ({ headline }, i) =>
-        headline.length <= this.#maxLength && spelt.findIndex((each) => each.headline === headline) === i,
-    );
+  #written(task: Task, finished: Finished<State>[]): Written {
+    const wanted = task.request.alternatives ?? 0;
+    const spelt: Alternative[] = [];
+    for (const { words, state, confidence } of finished) {
+      if (spelt.length > wanted) break;
+      const headline = this.#spell(task, task.faithful?.place(state.course, words) ?? this.#placed(task, words));
+      if (headline.length > this.#maxLength || spelt.some((each) => each.headline === headline)) continue;
+      spelt.push({ headline, confidence: rounded(confidence) });
+    }
+    const [best, ...alternatives] = spelt;
     const written = {
       headline: best?.headline ?? this.#lead(task),
       model: this.model.id,
       confidence: best?.confidence ?? 0,
       fallback: !best,
     };
-    return task.request.alternatives
-      ? { ...written, alternatives: others.slice(0, task.request.alternatives) }
-      : written;
+    return wanted > 0 ? { ...written, alternatives } : written;
   }
 
   #placed({ post }: Task, words: readonly number[]): Placed[] {

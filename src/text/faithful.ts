@@ -21,14 +21,19 @@ interface Path {
   before?: Path;
 }
 
-const START: Path[] = [{ at: -1, copied: false, cost: 0 }];
+/** How far a headline has come: the ways to find it in the post, and the brackets that it has yet to close. */
+export interface Course {
+  paths: readonly Path[];
+  open: readonly string[];
+}
+
+export const OUTSET: Course = { paths: [{ at: -1, copied: false, cost: 0 }], open: [] };
 
 export class Faithful {
   readonly #grammar: Grammar;
   readonly #cuts: Cuts;
   readonly #places = new Map<number, number[]>();
   #lemmas?: (string | undefined)[];
-  #current = { words: [] as readonly number[], paths: START, open: [] as string[] };
 
   constructor(
     private readonly source: Source,
@@ -81,40 +86,34 @@ export class Faithful {
     return next;
   }
 
-  #stateAfter(words: readonly number[]): { paths: Path[]; open: string[] } {
-    if (this.#current.words === words) return this.#current;
-    const open: string[] = [];
-    for (const key of words.map((word) => this.#keyOf(word))) {
-      if (CLOSERS.has(key)) open.push(CLOSERS.get(key)!);
-      else if (CLOSING.has(key)) open.pop();
-    }
-    this.#current = { words, open, paths: words.reduce((paths, word) => this.#extend(paths, word), START) };
-    return this.#current;
-  }
-
-  readonly allows = (words: readonly number[], next: number): boolean => {
-    const { paths, open } = this.#stateAfter(words);
+  /** The course after `next`, which may be END, or undefined if it may not follow. */
+  advance({ paths, open }: Course, words: readonly number[], next: number): Course | undefined {
     const [cuts, { neverFirst, neverLast }] = [this.#cuts, this.#grammar];
     const [key, last] = [this.#keyOf(next), words.length > 0 ? this.#keyOf(words.at(-1)!) : undefined];
     const opening = last === undefined || PAUSE.test(last) || CLOSERS.has(last);
+    let ways: Path[];
     if (next === END) {
-      if (opening || open.length > 0 || words.length < Math.min(3, this.post.words.length)) return false;
+      if (opening || open.length > 0 || words.length < Math.min(3, this.post.words.length)) return undefined;
       // In Chinese a grammatical character may also end a longer word.
-      return paths.some(
-        ({ at, copied }) =>
-          cuts.mayEnd(at) && (!neverLast.has(last) || (this.source.language === 'zh' && copied && cuts.barred[at])),
-      );
+      const endsWord = ({ at, copied }: Path): boolean => this.source.language === 'zh' && copied && cuts.barred[at];
+      ways = paths.filter((path) => cuts.mayEnd(path.at) && (!neverLast.has(last) || endsWord(path)));
+    } else {
+      if (FULL_STOP.test(key) || (CLOSING.has(key) && (open.at(-1) !== key || opening))) return undefined;
+      if ((PAUSE.test(key) || QUESTION.test(key)) && (opening || QUESTION.test(last))) return undefined;
+      ways = this.#extend(paths, next);
+      if (last === undefined && neverFirst.has(key)) ways = ways.filter(({ at }) => cuts.held[at]);
     }
-    if (FULL_STOP.test(key) || (CLOSING.has(key) && (open.at(-1) !== key || opening))) return false;
-    if ((PAUSE.test(key) || QUESTION.test(key)) && (opening || QUESTION.test(last))) return false;
-    return this.#extend(paths, next).some(({ at }) => last !== undefined || !neverFirst.has(key) || cuts.held[at]);
-  };
+    if (ways.length === 0) return undefined;
+    return {
+      paths: ways,
+      open: CLOSERS.has(key) ? [...open, CLOSERS.get(key)!] : CLOSING.has(key) ? open.slice(0, -1) : open,
+    };
+  }
 
-  /** Where an allowed headline's words stand in the post, with a mark between the parts that it joins. */
-  place(words: readonly number[]): Placed[] {
-    const ends = this.#stateAfter(words).paths.filter(({ at }) => this.#cuts.mayEnd(at));
+  /** Where a finished headline's words stand in the post, with a mark between the parts that it joins. */
+  place({ paths }: Course, words: readonly number[]): Placed[] {
     const tokens: Placed[] = [];
-    let path = ends.reduce((best, each) => (each.cost < best.cost ? each : best));
+    let path = paths.reduce((best, each) => (each.cost < best.cost ? each : best));
     for (let i = words.length - 1; i >= 0; i--, path = path.before!) {
       const key = this.#keyOf(words[i]);
       tokens.unshift({ key, at: path.copied ? path.at : -1 });

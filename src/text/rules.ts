@@ -3,7 +3,7 @@ import { STOP_WORDS } from './stop-words.js';
 import { BLANK } from './tokens.js';
 import { type Encoded, END, type Vocabulary } from './vocabulary.js';
 
-/** Whether `next`, which may be END, can follow `words`. The calls about one list of words come together. */
+/** Whether `next`, which may be END, can follow `words`. */
 export type Rule = (words: readonly number[], next: number) => boolean;
 
 const NUMBER = new RegExp(

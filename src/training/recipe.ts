@@ -68,7 +68,7 @@ function starter(language: Language): Recipe {
       wordDropout: 0.1,
       templateDropout: 0.5,
       ...adamW,
-      passes: 10,
+      passes: zh ? 10 : 8,
       rate: 3e-3,
       decay: 0.05,
     },

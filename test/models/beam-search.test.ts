@@ -15,10 +15,10 @@ const tabled = (tables) => ({
     for (const [word, probability] of Object.entries(next)) offer(Number(word), probability);
   },
 });
-const search = { width: 2, maxLength: 5, lengthPenalty: 0, allows: () => true };
+const search = { width: 2, maxLength: 5, lengthPenalty: 0, advance: () => true };
 const greedyTrap = { '': { 4: 0.6, 5: 0.4 }, 4: { 6: 0.5, 7: 0.4 }, 5: { 8: 1 } };
 const best = async (tables, changes) =>
-  (await beamSearch(tabled(tables), tables.length, { ...search, ...changes })).map(([first]) => first?.words);
+  (await beamSearch(tabled(tables), tables, { ...search, ...changes })).map(([first]) => first?.words);
 
 test('a beam finds what a greedy choice misses, while other posts end earlier', async () => {
   assert.deepEqual(await best([{ '': { 9: 1 } }, greedyTrap, {}]), [[9], [5, 8], []]);
@@ -32,7 +32,7 @@ test('the length penalty favours longer headlines', async () => {
 });
 
 test('rules and the length limit bind the search, which may then find nothing', async () => {
-  assert.deepEqual(await best([greedyTrap], { allows: (_, __, next) => next !== 8 }), [[4, 6]]);
+  assert.deepEqual(await best([greedyTrap], { advance: (_, __, next) => next !== 8 || undefined }), [[4, 6]]);
   assert.deepEqual(await best([greedyTrap], { maxLength: 1 }), [undefined]);
 });
 

@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { openStages } from '../../dist/stages/open.js';
-import { Faithful } from '../../dist/text/faithful.js';
+import { Faithful, OUTSET } from '../../dist/text/faithful.js';
 import { lemmaOf } from '../../dist/text/inflections.js';
 import { fluentRule, numberRule } from '../../dist/text/rules.js';
 import { tokenKeys, tokenOffsets } from '../../dist/text/tokens.js';
@@ -22,13 +22,15 @@ function allowed(text, headline) {
   const language = /\p{sc=Han}/u.test(text) ? 'zh' : 'en';
   const offsets = tokenOffsets(text);
   const post = vocabulary.encode(tokenKeys(text, language, offsets));
-  const rules = [
-    fluentRule(post, vocabulary),
-    numberRule(post, vocabulary),
-    new Faithful({ text, language, offsets, keys: post.keys }, post, vocabulary).allows,
-  ];
+  const rules = [fluentRule(post, vocabulary), numberRule(post, vocabulary)];
+  const faithful = new Faithful({ text, language, offsets, keys: post.keys }, post, vocabulary);
   const words = [...vocabulary.encode(tokenKeys(headline, language), post).words, END];
-  return words.every((next, i) => rules.every((rule) => rule(words.slice(0, i), next)));
+  let course = OUTSET;
+  return words.every(
+    (next, i) =>
+      rules.every((rule) => rule(words.slice(0, i), next)) &&
+      (course = faithful.advance(course, words.slice(0, i), next)),
+  );
 }
 
 const CASES = {

@@ -21,8 +21,8 @@ const rerankWeights = (settings = RERANK) => initialRerank(settings, vocabulary.
 export async function search(engine, { settings, weights }, examples) {
   const loaded = engine.load(weights);
   const { decoder } = await new Biset(settings, loaded).start(examples);
-  const allows = (_, words, next) => next > 3 || (next === 3 && words.length > 0);
-  const found = await beamSearch(decoder, examples.length, { width: 3, maxLength: 5, lengthPenalty: 1, allows });
+  const advance = (_, words, next) => next > 3 || (next === 3 && words.length > 0) || undefined;
+  const found = await beamSearch(decoder, examples, { width: 3, maxLength: 5, lengthPenalty: 1, advance });
   await loaded.dispose();
   return found;
 }
