@@ -12,7 +12,7 @@ RUN apt-get update && apt-get install -y --no-install-recommends \
 COPY --from=node /usr/local /usr/local
 WORKDIR /app
 COPY package.json package-lock.json .npmrc ./
-RUN npm ci && JOBS=max npm_config_nodedir=/usr/local npm rebuild node-rdkafka --ignore-scripts=false
+RUN npm ci
 COPY tsconfig.json ./
 COPY src src
 RUN npm run build
@@ -21,17 +21,23 @@ COPY page page
 COPY pipelines pipelines
 COPY schemas schemas
 
-# The optional add-ons are development dependencies of a checkout. Each image keeps the ones that it runs.
+# The optional add-ons are development dependencies of a checkout. Each image keeps the ones that it runs, and compiles
+# them last, since pruning may replace a package.
+ENV JOBS=max npm_config_nodedir=/usr/local
+
 FROM build AS build-cpu
-RUN npm pkg set dependencies.node-rdkafka='*' \
+RUN npm pkg set "dependencies.node-rdkafka=$(node -p 'require("node-rdkafka/package.json").version')" \
     && npm pkg delete devDependencies \
-    && npm prune
+    && npm prune \
+    && npm rebuild node-rdkafka --ignore-scripts=false
 
 FROM build AS build-gpu
-RUN npm_config_nodedir=/usr/local npm rebuild @tensorflow/tfjs-node-gpu --ignore-scripts=false \
-    && npm pkg set dependencies.node-rdkafka='*' 'dependencies.@tensorflow/tfjs-node-gpu=*' \
+RUN for name in node-rdkafka @tensorflow/tfjs-node-gpu; do \
+      npm pkg set "dependencies.$name=$(node -p "require('$name/package.json').version")"; \
+    done \
     && npm pkg delete devDependencies \
-    && npm prune
+    && npm prune \
+    && npm rebuild node-rdkafka @tensorflow/tfjs-node-gpu --ignore-scripts=false
 
 FROM nvidia/cuda:11.8.0-cudnn8-runtime-ubuntu22.04 AS gpu
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates libsasl2-2 \

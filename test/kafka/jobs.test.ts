@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { after, before, describe, test } from 'node:test';
 import { boundsOf, withAdmin } from '../../dist/runtime/kafka/admin.js';
+import { STAGE_NAMES } from '../../dist/stages/stage.js';
 import { freePort } from '../../scripts/broker.js';
 import { jsonLines, makePosts, parseLines } from '../runtime/posts.js';
 import { tinyPipeline } from '../support/tiny.js';
@@ -114,6 +115,19 @@ describe('bulk jobs', { skip }, () => {
     const described = await withAdmin(site.options, (admin) => admin.describeConfigs({ resources }));
     const values = described.resources[0].configEntries.map(({ configValue }) => configValue);
     assert.deepEqual(values.toSorted(), ['-1', '123456']);
+  });
+
+  test('no unread record expires, and what a tombstone deletes is compacted within two days', async (t) => {
+    const site = await Deployment.open(t, broker, pipeline);
+    const valuesOf = async (setting, topics) => {
+      const resources = topics.map((name) => ({ type: 2, name, configNames: [setting] }));
+      const described = await withAdmin(site.options, (admin) => admin.describeConfigs({ resources }));
+      return described.resources.map(({ configEntries }) => Number(configEntries[0].configValue));
+    };
+    const queues = site.names.legs(STAGE_NAMES).map(({ from }) => from);
+    assert.deepEqual(await valuesOf('retention.ms', queues), Array(10).fill(-1));
+    const lags = await valuesOf('max.compaction.lag.ms', [site.names.of('results'), site.names.of('templates')]);
+    assert.equal(Math.max(...lags), 2 * 86_400_000);
   });
 
   test('with no broker, a command says so, and a worker waits and still stops when told', async () => {

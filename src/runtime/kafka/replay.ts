@@ -6,6 +6,7 @@ import { LETTER, Names, TICKET } from './names.js';
 import { Reader } from './reader.js';
 import { headerOf, type Outgoing, readResult, ticketOf } from './records.js';
 import type { KafkaOptions } from './settings.js';
+import { TOMBSTONE_LIFE } from './topics.js';
 import { Transactor } from './transactor.js';
 
 export interface DeadLetter {
@@ -53,7 +54,14 @@ function letterOf(message: Message, overtaken?: Set<string>): DeadLetter {
 /** The ids among the letters whose latest live result is no longer the rejection. A replay must not undo that. */
 async function overtakenIds(options: KafkaOptions): Promise<Set<string>> {
   const [ids, overtaken] = [new Set<string>(), new Set<string>()];
-  for await (const { messages } of waiting(options)) for (const message of messages) ids.add(letterOf(message).id);
+  for await (const { messages } of waiting(options)) {
+    for (const message of messages) {
+      const { id } = letterOf(message);
+      ids.add(id);
+      // If so old a letter has no result at all, then its post was deleted and the tombstone has gone too.
+      if (Date.now() - message.timestamp! > TOMBSTONE_LIFE) overtaken.add(id);
+    }
+  }
   if (ids.size === 0) return overtaken;
 
   const topic = new Names(options).of('results');

@@ -12,7 +12,10 @@ import type { KafkaOptions } from './settings.js';
 export const MOST_BATCH_BYTES = 8 * 2 ** 20;
 export const MOST_VALUE_BYTES = 7 * 2 ** 20;
 
-const DAY = 86_400_000;
+const HOUR = 3_600_000;
+const DAY = 24 * HOUR;
+/** How long a tombstone outlasts what it deleted, in milliseconds. */
+export const TOMBSTONE_LIFE = 30 * DAY;
 
 export interface TopicOptions extends KafkaOptions {
   /** For new topics, 12 if absent. When given, topics that have fewer are grown. */
@@ -35,31 +38,32 @@ interface Plan {
 }
 
 function plansOf(names: Names): Plan[] {
-  // No time limit: workers purge what they have committed. Small segments give the disk back soon after.
-  const queue = {
-    'cleanup.policy': 'delete',
-    'retention.ms': -1,
-    'retention.bytes': -1,
-    'segment.bytes': 50 * 2 ** 20,
+  // Deleted text leaves a disk only with its segment, so segments are small and short-lived.
+  const all = { 'segment.bytes': 50 * 2 ** 20, 'segment.ms': HOUR, 'max.message.bytes': MOST_BATCH_BYTES };
+  // No time limit: workers purge what they have committed.
+  const queue = { ...all, 'cleanup.policy': 'delete', 'retention.ms': -1, 'retention.bytes': -1 };
+  // Without a greatest lag, a topic is compacted only when half of it is new, which may be never.
+  const table = {
+    ...all,
+    'cleanup.policy': 'compact',
+    'max.compaction.lag.ms': DAY,
+    'delete.retention.ms': TOMBSTONE_LIFE,
   };
-  const table = { 'cleanup.policy': 'compact', 'segment.ms': DAY };
-  const rolled = { ...queue, 'segment.ms': DAY };
-  const plans: Plan[] = [
+  return [
     ...LANES.flatMap((lane) => [
       // The broker's clock starts each post's latency, whatever its producer's says.
-      { topic: names.of('posts', lane), settings: { ...rolled, 'message.timestamp.type': 'LogAppendTime' } },
-      ...STAGE_NAMES.slice(1).map((stage) => ({ topic: names.of(stage, lane), settings: rolled })),
+      { topic: names.of('posts', lane), settings: { ...queue, 'message.timestamp.type': 'LogAppendTime' } },
+      ...STAGE_NAMES.slice(1).map((stage) => ({ topic: names.of(stage, lane), settings: queue })),
     ]),
     {
       topic: names.of('results'),
-      settings: { ...table, 'min.compaction.lag.ms': DAY, 'delete.retention.ms': 30 * DAY },
+      settings: { ...table, 'min.compaction.lag.ms': DAY, 'max.compaction.lag.ms': 2 * DAY },
     },
-    { topic: names.of('results', 'bulk'), settings: { ...rolled, 'retention.ms': 30 * DAY } },
-    { topic: names.of('dead-letters'), single: true, settings: rolled },
-    { topic: names.of('templates'), single: true, settings: { ...table, 'delete.retention.ms': 30 * DAY } },
+    { topic: names.of('results', 'bulk'), settings: { ...queue, 'retention.ms': 30 * DAY } },
+    { topic: names.of('dead-letters'), single: true, settings: queue },
+    { topic: names.of('templates'), single: true, settings: table },
     { topic: names.of('jobs'), single: true, settings: table },
   ];
-  return plans.map((plan) => ({ ...plan, settings: { ...plan.settings, 'max.message.bytes': MOST_BATCH_BYTES } }));
 }
 
 const entriesOf = (settings: object) =>
