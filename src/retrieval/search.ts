@@ -4,8 +4,8 @@
  */
 import { Index } from 'flexsearch';
 import { termsOf } from '../text/terms.js';
-import { Best } from './best.js';
 import { fingerprintOf, type Pairs } from './pairs.js';
+import { type Postings, Shortlist } from './shortlist.js';
 
 const [K1, B] = [1.2, 0.75];
 const RESCORED = 300;
@@ -34,10 +34,9 @@ export class TemplateSearch {
   readonly #meanLength: number;
   readonly #contents: Uint32Array;
   readonly #starts: Uint32Array;
-  // Scratch, all zero between searches: a sum for each pair, and a weight for each term.
-  readonly #sums: Float32Array;
+  /** The weight of each of the post's terms; all zero between searches. */
   readonly #weights: Float32Array;
-  readonly #best = new Best(RESCORED);
+  readonly #shortlist: Shortlist;
 
   constructor(readonly pairs: Pairs) {
     const contents = (this.#contents = pairs.contents.values);
@@ -46,7 +45,7 @@ export class TemplateSearch {
     for (let i = 0; i < contents.length; i++) frequencies[contents[i]]++;
     this.#meanLength = contents.length / pairs.size || 1;
     this.#norms = Float32Array.from({ length: pairs.size }, (_, pair) => this.norm(starts[pair + 1] - starts[pair]));
-    this.#sums = new Float32Array(pairs.size);
+    this.#shortlist = new Shortlist(RESCORED, this.#norms);
     this.#weights = new Float32Array(frequencies.length);
 
     // Inverts the pairs with a counting sort, and hands FlexSearch each term's postings as a view of one array.
@@ -88,16 +87,15 @@ export class TemplateSearch {
     known.sort((a, b) => a.frequency - b.frequency);
     for (const { id, frequency } of known) this.#weights[id] = this.#idf(frequency);
 
-    const lists: Uint32Array[] = [];
+    const lists: Postings[] = [];
     let budget = Math.max(MIN_POSTINGS, POSTINGS_SHARE * this.#norms.length);
     for (const { term, id, frequency } of known) {
       if (budget <= 0) break;
       budget -= frequency;
-      lists.push(this.#postings.search(term, { limit: frequency }) as unknown as Uint32Array);
-      this.#accumulate(lists.at(-1)!, this.#weights[id]);
+      const pairs = this.#postings.search(term, { limit: frequency }) as unknown as Uint32Array;
+      lists.push({ pairs, weight: this.#weights[id] });
     }
-    for (const list of lists) this.#collect(list);
-    const scored = Array.from(this.#best.take(), (pair) => this.#rescore(pair, terms.length));
+    const scored = Array.from(this.#shortlist.of(lists), (pair) => this.#rescore(pair, terms.length));
     for (const { id } of known) this.#weights[id] = 0;
 
     return (accept ? scored.filter(({ pair, likeness }) => accept(pair, likeness)) : scored)
@@ -106,21 +104,6 @@ export class TemplateSearch {
       .map(({ pair, score, likeness }) => {
         return { pair, score, likeness, id: this.pairs.idOf(pair), headline: this.pairs.headlineOf(pair) };
       });
-  }
-
-  #accumulate(list: Uint32Array, weight: number): void {
-    const sums = this.#sums;
-    for (let i = 0; i < list.length; i++) sums[list[i]] += weight;
-  }
-
-  #collect(list: Uint32Array): void {
-    const [sums, norms, best] = [this.#sums, this.#norms, this.#best];
-    for (let i = 0; i < list.length; i++) {
-      const pair = list[i];
-      const score = sums[pair] * norms[pair];
-      sums[pair] = 0;
-      if (score > best.floor) best.add(pair, score);
-    }
   }
 
   #rescore(pair: number, postTerms: number): Pick<PairHit, 'pair' | 'score' | 'likeness'> {

@@ -19,7 +19,7 @@ function bondsOf({ text, offsets, keys }: Source): boolean[] {
     if (at === 0) return false;
     const before = keys[at - 1];
     if (!starts.has(offsets[2 * at]) || (LATIN.test(key) && LATIN.test(before))) return true;
-    if (UNIT.test(key) && (isNumber(before) || GRAMMAR.zh.negations.has(before))) return true;
+    if (UNIT.test(key) && (isNumber(before) || /^[不未没无非勿别]$/.test(before))) return true;
     // A figure such as 12月28日 or 2万4千 is one piece.
     return isNumber(key) && (/^[$£€¥]$/.test(before) || (UNIT.test(before) && /\d$/.test(keys[at - 2] ?? '')));
   });
@@ -30,9 +30,18 @@ export class ChineseCuts extends Cuts {
     super(source, bondsOf(source));
   }
 
+  /** A lone character is often part of a word that the segmenter does not know, so no cut is made beside one. */
+  #whole(at: number): boolean {
+    return this.held[at] || this.barred[at] || this.keys[at].length > 1;
+  }
+
   /** The words before a number say what it counts. */
   protected mayStart(at: number): boolean {
-    return !this.numbers[at];
+    return !this.numbers[at] && this.#whole(at) && (this.#whole(at - 1) || !UNIT.test(this.keys[at - 1]) || GRAMMAR.zh.neverLast.has(this.keys[at - 1]));
+  }
+
+  mayAdd(at: number): boolean {
+    return !this.held[at] && (this.closes(at) || (this.#whole(at) && this.#whole(at + 1)));
   }
 
   protected maySkip(from: number, to: number, glue: boolean): boolean {
@@ -40,9 +49,7 @@ export class ChineseCuts extends Cuts {
     // A subject may take the predicate of a later clause that has none of its own.
     if (this.part[from] !== this.part[to]) return this.opens[to] && (glue || this.closes(from) || predicate);
     if (SLIGHT.test(this.keys.slice(from + 1, to).join(''))) return true;
-    // A lone character is often part of a word that the segmenter does not know.
-    const whole = (at: number): boolean => this.held[at] || this.barred[at] || this.keys[at].length > 1;
-    return !this.numbers[to] && whole(from) && (whole(to) || predicate);
+    return !this.numbers[to] && this.#whole(from) && (this.#whole(to) || predicate);
   }
 
   mayEnd(at: number): boolean {

@@ -6,7 +6,7 @@ import { ChineseCuts } from './cuts-chinese.js';
 import { EnglishCuts } from './cuts-english.js';
 import type { Cuts } from './cuts.js';
 import { CLOSERS, CLOSING, FULL_STOP, GRAMMAR, type Grammar, PAUSE, QUESTION } from './grammar.js';
-import { isPassive, lemmaOf } from './inflections.js';
+import { lemmaOf, mayInflect } from './inflections.js';
 import { type Placed, type Source, surfaceAt } from './surface.js';
 import { type Encoded, END, type Vocabulary } from './vocabulary.js';
 
@@ -53,14 +53,14 @@ export class Faithful {
     let places = this.#places.get(word);
     if (places) return places;
     const { source, post } = this;
-    const lemma = source.language === 'en' ? lemmaOf(this.#keyOf(word)) : '';
-    if (lemma)
-      this.#lemmas ??= post.keys.map((key, at) =>
-        surfaceAt(source, at) === key && !isPassive(post.keys, at) ? lemmaOf(key) : undefined,
-      );
+    const key = this.#keyOf(word);
+    // A headline says "to" where a post says "will".
+    const lemma = source.language === 'en' ? lemmaOf(key === 'to' ? 'will' : key) : '';
+    if (lemma) this.#lemmas ??= post.keys.map((own, at) => (surfaceAt(source, at) === own ? lemmaOf(own) : undefined));
     places = [];
-    for (let at = 0; at < post.words.length; at++)
-      if (post.words[at] === word || this.#lemmas?.[at] === lemma) places.push(at);
+    for (let at = 0; at < post.words.length; at++) {
+      if (post.words[at] === word || (this.#lemmas?.[at] === lemma && mayInflect(post.keys, at, key))) places.push(at);
+    }
     this.#places.set(word, places);
     return places;
   }
@@ -80,7 +80,7 @@ export class Faithful {
         if (!cuts.mayJoin(before.at, at, !before.copied) || (PAUSE.test(key) && at > before.at + 1)) continue;
         offer({ at, copied: this.post.words[at] === word, cost: before.cost + Number(at > before.at + 1), before });
       }
-      const fits = before.at >= 0 && !cuts.held[before.at] && (key !== '，' || cuts.closes(before.at));
+      const fits = before.at >= 0 && cuts.mayAdd(before.at) && (key !== '，' || cuts.closes(before.at));
       if (fits && this.#grammar.glue.has(key)) offer({ at: before.at, copied: false, cost: before.cost + 1.5, before });
     }
     return next;
@@ -88,12 +88,12 @@ export class Faithful {
 
   /** The course after `next`, which may be END, or undefined if it may not follow. */
   advance({ paths, open }: Course, words: readonly number[], next: number): Course | undefined {
-    const [cuts, { neverFirst, neverLast }] = [this.#cuts, this.#grammar];
+    const [cuts, { shortest, neverFirst, neverLast }] = [this.#cuts, this.#grammar];
     const [key, last] = [this.#keyOf(next), words.length > 0 ? this.#keyOf(words.at(-1)!) : undefined];
-    const opening = last === undefined || PAUSE.test(last) || CLOSERS.has(last);
+    const opening = last === undefined || PAUSE.test(last) || (open.length > 0 && open.at(-1) === CLOSERS.get(last));
     let ways: Path[];
     if (next === END) {
-      if (opening || open.length > 0 || words.length < Math.min(3, this.post.words.length)) return undefined;
+      if (opening || open.length > 0 || words.length < Math.min(shortest, this.post.words.length / 2)) return undefined;
       // In Chinese a grammatical character may also end a longer word.
       const endsWord = ({ at, copied }: Path): boolean => this.source.language === 'zh' && copied && cuts.barred[at];
       ways = paths.filter((path) => cuts.mayEnd(path.at) && (!neverLast.has(last) || endsWord(path)));
@@ -104,10 +104,8 @@ export class Faithful {
       if (last === undefined && neverFirst.has(key)) ways = ways.filter(({ at }) => cuts.held[at]);
     }
     if (ways.length === 0) return undefined;
-    return {
-      paths: ways,
-      open: CLOSERS.has(key) ? [...open, CLOSERS.get(key)!] : CLOSING.has(key) ? open.slice(0, -1) : open,
-    };
+    if (open.at(-1) === key) return { paths: ways, open: open.slice(0, -1) };
+    return { paths: ways, open: CLOSERS.has(key) ? [...open, CLOSERS.get(key)!] : open };
   }
 
   /** Where a finished headline's words stand in the post, with a mark between the parts that it joins. */

@@ -33,6 +33,21 @@ export function isPast(word: string): boolean {
 }
 
 /** Whether a word looks like a passive verb, whose present tense would swap who did what. */
-export function isPassive(keys: readonly string[], at: number): boolean {
+function isPassive(keys: readonly string[], at: number): boolean {
   return isPast(keys[at]) && (keys[at + 1] === 'by' || keys.slice(Math.max(0, at - 2), at).some((key) => BE.test(key)));
+}
+
+/** Whether the first noun of a verb's sentence looks plural, as in "rents in Dublin rose". */
+function hasPluralSubject(keys: readonly string[], at: number): boolean {
+  const subject = keys.slice(
+    keys.slice(0, at).findLastIndex((key) => /^(?:[.!?;:]|said|says|that)$/.test(key)) + 1,
+    at,
+  );
+  const end = subject.findIndex((key, i) => i > 0 && /^(?:of|in|on|at|from|for|near|with|,)$/.test(key));
+  return /^(?:[a-z-]+[^su']s|people|police|we|they|i)$/.test(subject.at(end < 0 ? -1 : end - 1) ?? '');
+}
+
+/** Whether `key`, which has the lemma of the post's word, can stand for it. */
+export function mayInflect(keys: readonly string[], at: number, key: string): boolean {
+  return !isPassive(keys, at) && !(key.endsWith('s') && isPast(keys[at]) && hasPluralSubject(keys, at));
 }

@@ -8,6 +8,8 @@ import { ApprovedPairs } from '../../dist/retrieval/approved.js';
 import { Best } from '../../dist/retrieval/best.js';
 import { Pairs } from '../../dist/retrieval/pairs.js';
 import { TemplateSearch } from '../../dist/retrieval/search.js';
+import { Shortlist } from '../../dist/retrieval/shortlist.js';
+import { Random } from '../../dist/models/random.js';
 import { termsOf } from '../../dist/text/terms.js';
 import { samplePairs, scratch } from '../support/tiny.ts';
 
@@ -90,6 +92,20 @@ test('the heap keeps the highest scores', () => {
     ),
     { seed: 1 },
   );
+});
+
+test('the shortlist finds the best pairs across its windows', () => {
+  const random = new Random(1);
+  const norms = Float32Array.from({ length: 50_000 }, () => 0.5 + random.uniform());
+  const lists = [1, 2, 4, 8].map((weight) => ({
+    weight,
+    pairs: Uint32Array.from(norms.keys()).filter(() => random.below(20) === 0),
+  }));
+  const sums = new Float64Array(norms.length);
+  for (const { pairs, weight } of lists) for (const pair of pairs) sums[pair] += weight;
+  const wanted = [...norms.keys()].toSorted((a, b) => sums[b] * norms[b] - sums[a] * norms[a]).slice(0, 40);
+  const shortlist = new Shortlist(40, norms);
+  for (let round = 0; round < 2; round++) assert.deepEqual(new Set(shortlist.of(lists)), new Set(wanted));
 });
 
 test('a truncated, altered or newer index is refused by name', async () => {

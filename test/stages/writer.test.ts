@@ -34,10 +34,10 @@ function allowed(text, headline) {
 }
 
 const CASES = {
-  'Output in Peru rose 3.5% to $2 billion in May, but the "star" firm did not win the prize.': {
+  'Peru output rose 3.5% to $2 billion in May, but the "star" firm did not win the prize.': {
     'Peru output rises 3.5% to $2 billion': true,
     '"star" firm did not win prize': true,
-    'China output rises': false,
+    'China output rises 3.5%': false,
     'Peru output rises three': false,
     'Peru output rises ##': false,
     'Peru output rises 3.5': false,
@@ -45,21 +45,25 @@ const CASES = {
     'Peru output 2 3.5%': false,
     'Peru output output rises': false,
     'Peru output rises in': false,
-    'Peru output rises.': false,
-    'firm did win prize': false,
-    'firm wins prize': false,
-    '"star firm did not win': false,
+    'Peru output rises 3.5% to $2 billion.': false,
+    '"star" firm did win prize': false,
+    '"star" firm wins the prize': false,
+    '"star" firm the prize': false,
+    '"star firm did not win prize': false,
   },
   '记者获悉，北京地铁新线将于12月28日开通，票价不会上涨，全长3.5公里，共设十座车站。': {
-    北京地铁新线12月28日开通: true,
-    地铁票价不会上涨: true,
-    京地铁新线开通: false,
-    北京地铁新线开: false,
-    地铁票价会上涨: false,
-    地铁28开通: false,
-    地铁月28日开通: false,
-    地铁共设三十座车站: false,
-    '地铁新线开通，': false,
+    北京地铁新线将于12月28日开通: true,
+    北京地铁新线12月28日开通: false,
+    '票价不会上涨，全长3.5公里': true,
+    京地铁新线将于12月28日开通: false,
+    北京地铁新线将于12月28日开: false,
+    '票价会上涨，全长3.5公里': false,
+    '票价上涨，全长3.5公里': false,
+    北京地铁新线将于28日开通: false,
+    北京地铁新线将于月28日开通: false,
+    '全长3.5公里，共设三十座车站': false,
+    '全长3.5公里，共设十座车站': true,
+    '北京地铁新线将于12月28日开通，': false,
   },
 };
 

@@ -45,6 +45,7 @@ const CASES: Record<string, [raw: string, expected: string][]> = {
     [`#BREAKING ${EN} in #NewYork #traffic #news`, `${EN} in New York`],
     ['#Houston shut its #ferry terminal on Monday. #travel', 'Houston shut its ferry terminal on Monday.'],
     ['$ACME paid $US 5 million for the mine $ACME $ORE #stocks', 'ACME paid $US 5 million for the mine'],
+    [`${ZH}。 #摄影 #日常`, `${ZH}。`],
     [`#今日要闻# ${ZH}。#交通#`, `${ZH}。`],
     ['#跨海大桥#将于下月在#滨海新区#正式通车', '跨海大桥将于下月在滨海新区正式通车'],
   ],
