@@ -47,8 +47,12 @@ const CASES = {
   /** Posts a second: `submit` to standing workers, against `run` on the same cores. */
   async bulk(site: Deployment) {
     const embedded = await rateOf(site, scaled(40_000), 'run', '--pipeline', PIPELINE);
+    await Promise.all(Array.from({ length: availableParallelism() }, () => site.worker('--fuse')));
+    await rateOf(site, scaled(4000), 'submit');
+    const fused = compared('bulk-fused-against-embedded', await rateOf(site, scaled(40_000), 'submit'), embedded);
+    await Promise.all(site.commands.filter(({ running }) => running).map((worker) => worker.stop()));
     await staff(site);
-    return [compared('bulk-against-embedded', await rateOf(site, scaled(40_000), 'submit'), embedded)];
+    return [fused, compared('bulk-staged-against-embedded', await rateOf(site, scaled(40_000), 'submit'), embedded)];
   },
 
   /** Posts a second through a pipeline that ends at `retrieve`, over 300,000 templates: two workers against one. */

@@ -170,9 +170,12 @@ export class Deployment {
     return withAdmin(this.options, (admin) => statusOf(admin, legs, new Rates()));
   }
 
-  /** Waits until no stage has any lag, transaction markers included. */
-  drained() {
-    return eventually('lag 0', async () => (await this.status()).every(({ lag }) => lag === 0));
+  /** Waits until no stage has any lag, transaction markers included, for as long as the lags keep changing. */
+  async drained() {
+    const lags = async () => (await this.status()).map(({ lag }) => lag).join();
+    for (let last = await lags(); /[1-9]/.test(last); last = await lags()) {
+      await eventually(`lags of ${last} to change`, async () => (await lags()) !== last);
+    }
   }
 
   async close() {

@@ -3,7 +3,7 @@ import { after, before, describe, test } from 'node:test';
 import { boundsOf, withAdmin } from '../../dist/runtime/kafka/admin.js';
 import { STAGE_NAMES } from '../../dist/stages/stage.js';
 import { freePort } from '../../scripts/broker.js';
-import { jsonLines, makePosts, parseLines } from '../runtime/posts.js';
+import { FAULTY, jsonLines, makePosts, parseLines } from '../runtime/posts.js';
 import { tinyPipeline } from '../support/tiny.js';
 import { Command, Deployment, eventually, skip, startBroker } from './cluster.js';
 
@@ -41,6 +41,19 @@ describe('bulk jobs', { skip }, () => {
       [0, 0, 0, 0, 0],
       'they left their groups',
     );
+  });
+
+  test('fused workers give what run gives, pass the topics between their stages, and name the stage at fault', async (t) => {
+    const site = await Deployment.open(t, broker, pipeline, { env: { NODE_OPTIONS: FAULTY } });
+    assert.match((await site.startWorker('--fuse', 'filter', 'rerank').done(1)).stderr, /consecutive stages/);
+    await Promise.all([site.worker('--fuse', ...STAGE_NAMES.slice(0, 4)), site.worker('generate')]);
+    const file = await site.file([...makePosts(50), ...makePosts(1, 'rerank:throw ')]);
+    const commands = [site.start('run', file, '--pipeline', pipeline), site.start('submit', file)];
+    const [ran, submitted] = await Promise.all(commands.map((command) => command.done(2)));
+    assert.equal(submitted.stdout, ran.stdout);
+    const bounds = await withAdmin(site.options, (admin) => boundsOf(admin, site.names.of('rerank', 'bulk')));
+    assert.ok(bounds.every(({ high }) => high === 0));
+    assert.equal(JSON.parse((await site.start('replay', '--dry-run').done()).stdout).stage, 'rerank');
   });
 
   test('a job is run once under its name, and afresh without one', async (t) => {

@@ -19,6 +19,7 @@ export function register(program: Command): void {
     .description('run stages on the records in Kafka, until SIGTERM or SIGINT')
     .addArgument(new Argument('[stage...]', "all of the pipeline's if none is named").choices(STAGE_NAMES));
   withStageOptions(withKafkaOptions(command))
+    .option('--fuse', 'take each batch through all the stages at once: faster, but they scale together')
     .addOption(
       environmentOption('--results <format>', 'how results are written').choices(['avro', 'json']).default('avro'),
     )
@@ -43,7 +44,18 @@ async function work(stages: StageName[], flags: Flags): Promise<void> {
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop.abort());
   await superviseWorker(
-    { kafka, pool, stages, results, registry, metricsHost, metricsPort, sessionTimeout, stallTimeout },
+    {
+      kafka,
+      pool,
+      stages,
+      fuse: flags.fuse,
+      results,
+      registry,
+      metricsHost,
+      metricsPort,
+      sessionTimeout,
+      stallTimeout,
+    },
     stop.signal,
   );
 }

@@ -38,16 +38,19 @@ export class Names {
     return `${this.prefix}.${name}${lane === 'bulk' ? '.bulk' : ''}`;
   }
 
-  legs(stages: readonly StageName[]): Leg[] {
-    return stages.flatMap((stage, at) =>
-      LANES.map((lane) => ({
-        stage,
-        lane,
-        group: this.of(stage, lane),
-        from: this.of(at === 0 ? 'posts' : stage, lane),
-        onward: stages[at + 1] && this.of(stages[at + 1], lane),
-        results: this.of('results', lane),
-      })),
-    );
+  /** The legs of a pipeline's stages. The `fused` ones, which are consecutive, make one, under the name of their first. */
+  legs(stages: readonly StageName[], fused: readonly StageName[] = []): Leg[] {
+    return stages
+      .filter((stage) => !fused.includes(stage, 1))
+      .flatMap((stage, at, stops) =>
+        LANES.map((lane) => ({
+          stage,
+          lane,
+          group: this.of(stage, lane),
+          from: this.of(at === 0 ? 'posts' : stage, lane),
+          onward: stops[at + 1] && this.of(stops[at + 1], lane),
+          results: this.of('results', lane),
+        })),
+      );
   }
 }

@@ -134,7 +134,7 @@ export class Relay {
       if (await transactor.commit(outputs, { consumer: member.consumer, offsets })) {
         this.dirty = true;
         metrics.records(
-          [stage],
+          this.parts.pool.names,
           lane,
           ours.flatMap(({ tick }) => tick ?? []),
         );

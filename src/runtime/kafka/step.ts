@@ -3,7 +3,8 @@ import type { Message } from 'node-rdkafka';
 import pRetry from 'p-retry';
 import { messageOf } from '../../errors.js';
 import { resultOf } from '../../stages/result.js';
-import type { Outcome } from '../../stages/stage.js';
+import type { StageName } from '../../stages/stage.js';
+import type { Verdict } from '../host-process.js';
 import type { Metrics, Tick } from '../metrics.js';
 import type { Pool } from '../pool.js';
 import { schemas } from './avro.js';
@@ -50,12 +51,12 @@ export class Step {
     const verdicts = (await this.parts.pool.run(open, this.leg.lane)).values();
     return arrivals.map((arrival, at) => {
       const { settled, language, fresh } = arrival;
-      const outcome: Outcome = settled ? { ...settled, language } : verdicts.next().value!;
+      const outcome: Verdict = settled ? { ...settled, language, stage: this.leg.stage } : verdicts.next().value!;
       try {
         return this.#sequel(messages[at], arrival, outcome, !settled || fresh);
       } catch (error) {
-        const reason = `${this.leg.stage} made a record that cannot be stored: ${messageOf(error).slice(0, 200)}`;
-        return this.#sequel(messages[at], arrival, { status: 'rejected', reason }, true);
+        const reason = `${outcome.stage} made a record that cannot be stored: ${messageOf(error).slice(0, 200)}`;
+        return this.#sequel(messages[at], arrival, { status: 'rejected', reason, stage: outcome.stage }, true);
       }
     });
   }
@@ -75,8 +76,8 @@ export class Step {
     });
   }
 
-  #sequel(message: Message, { id, received }: Arrival, outcome: Outcome, decidedHere?: boolean): Sequel {
-    const { stage, lane, results } = this.leg;
+  #sequel(message: Message, { id, received }: Arrival, outcome: Verdict, decidedHere?: boolean): Sequel {
+    const { lane, results } = this.leg;
     const passed = outcome.status === 'passed';
     // A settled live record goes through every stage, so that nothing overtakes an earlier record with its id:
     // a deletion least of all. A job puts its own results in order.
@@ -89,12 +90,12 @@ export class Step {
 
     const ticket = { [TICKET]: ticketOf(message) };
     const outputs: Outgoing[] = [{ topic: onward ?? results, key: id, value, headers: ticket }];
-    if (decidedHere && outcome.status === 'rejected') outputs.push(this.#deadLetter(message, outcome.reason, id));
-    const tick = { stage, status: outcome.status, tokens: passed ? outcome.tokens : 0 };
+    if (decidedHere && outcome.status === 'rejected') outputs.push(this.#deadLetter(message, outcome, id));
+    const tick = { stage: outcome.stage, status: outcome.status, tokens: passed ? outcome.tokens : 0 };
     return { outputs, tick: decidedHere ? tick : undefined, received: onward ? undefined : received };
   }
 
-  #deadLetter(message: Message, reason: string, id: string): Outgoing {
+  #deadLetter(message: Message, { stage, reason }: { stage: StageName; reason: string }, id: string): Outgoing {
     const { topic, partition, offset, key, value } = message;
     const truncated = (value?.length ?? 0) + (key?.length ?? 0) > MOST_VALUE_BYTES;
     return {
@@ -103,7 +104,7 @@ export class Step {
       value: value?.subarray(0, MOST_VALUE_BYTES) ?? null,
       headers: {
         [LETTER.id]: id,
-        [LETTER.stage]: this.leg.stage,
+        [LETTER.stage]: stage,
         [LETTER.reason]: reason.slice(0, 2000),
         [LETTER.source]: `${topic}:${partition}:${offset}`,
         [LETTER.truncated]: truncated ? 'true' : undefined,

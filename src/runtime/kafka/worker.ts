@@ -27,6 +27,8 @@ export interface WorkerOptions {
   pool: PoolOptions & { deadline: number };
   /** All of the pipeline's, if empty. */
   stages: StageName[];
+  /** Takes each batch through all the stages at once, past the topics between them. */
+  fuse?: boolean;
   results: ResultFormat;
   registry?: string;
   metricsHost?: string;
@@ -44,13 +46,20 @@ export async function runWorker(options: WorkerOptions, stop: AbortSignal): Prom
   const { kafka, results, sessionTimeout, stallTimeout } = options;
   const pipeline = await readPipeline(options.pool.pipeline);
   const stages = [...new Set(options.stages.length > 0 ? options.stages : pipeline.stages)];
+  if (options.fuse && !pipeline.stages.join().includes(stages.join())) {
+    throw new HeadwaterError(
+      'bad-option',
+      `--fuse needs consecutive stages, in the order ${pipeline.stages.join(', ')}`,
+    );
+  }
+  const hosted = options.fuse ? [stages] : stages.map((stage) => [stage]);
   const registry = options.registry ? new Registry(options.registry) : undefined;
   if (!(await loadRdkafka()).features.includes('zstd')) {
     log.warn('node-rdkafka was compiled without zstd, so such input cannot be read: see docs/kafka.md');
   }
 
   const names = new Names(kafka);
-  const legs = names.legs(pipeline.stages).filter(({ stage }) => stages.includes(stage));
+  const legs = names.legs(pipeline.stages, options.fuse ? stages : []).filter(({ stage }) => stages.includes(stage));
   const metrics = new Metrics(stages);
   const congestion = new Congestion(options.pool.deadline / 5);
   const relays: Relay[] = [];
@@ -68,11 +77,9 @@ export async function runWorker(options: WorkerOptions, stop: AbortSignal): Prom
   log.info({ stages, port }, 'worker starting');
 
   async function start(): Promise<void> {
-    const opening = Promise.all(
-      stages.map((stage) => Pool.open(options.pool, [stage], metrics, () => congestion.rest())),
-    );
+    const opening = Promise.all(hosted.map((own) => Pool.open(options.pool, own, metrics, () => congestion.rest())));
     const [pools] = await Promise.all([opening, patiently(() => ensureTopics(kafka))]);
-    const poolOf = (stage: StageName) => pools[stages.indexOf(stage)];
+    const poolOf = (stage: StageName) => pools.find((pool) => pool.names.includes(stage))!;
     if (stages.includes('retrieve')) {
       const follow = await patiently(() => catchUpOnTemplates(kafka, poolOf('retrieve')));
       void follow(stop);
