@@ -1,5 +1,6 @@
 # Kafka, the workers, Prometheus and Grafana on one machine. Every port is published on loopback only.
 #   docker compose -f deploy/compose.yaml up --build --scale generate=2
+# One broker is for trying things out: a crash of it can break transactions (docs/kafka.md).
 name: headwater
 
 x-worker: &worker
@@ -19,6 +20,7 @@ services:
     image: apache/kafka:4.3.2
     ports: ['127.0.0.1:9092:9092']
     volumes: ['kafka:/var/lib/kafka/data']
+    stop_grace_period: 60s
     restart: unless-stopped
     environment:
       KAFKA_NODE_ID: 1

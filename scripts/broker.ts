@@ -14,8 +14,17 @@ const VERSION = '4.3.2';
 export const CACHE = join(process.env.XDG_CACHE_HOME ?? join(homedir(), '.cache'), 'headwater');
 const JARS = join(CACHE, `kafka-${VERSION}`);
 
-/** A quick start and a small heap, for a broker that shares its machine. */
-const SMALL_JVM = ['-Xmx512m', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
+/** A quick start and a small heap, for a broker that shares its machine. The log has warnings, and what is waited for. */
+const JVM = [
+  '-Xmx512m',
+  '-XX:+UseSerialGC',
+  '-XX:TieredStopAtLevel=1',
+  '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn',
+  '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info',
+  '-Dorg.slf4j.simpleLogger.log.org.apache.kafka.controller.ReplicationControlManager=info',
+  '-cp',
+  join(JARS, '*'),
+];
 
 const run = promisify(execFile);
 const dependency = (group: string, name: string, version: string) =>
@@ -86,17 +95,38 @@ export class Broker {
     const { folder, format = [] } = this.options;
     await fetchKafka();
     await mkdir(folder, { recursive: true });
-    const [settings, logFile] = [join(folder, 'server.properties'), join(folder, 'broker.log')];
-    await writeFile(settings, await this.#settings());
-    const jvm = [...SMALL_JVM, '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn', '-cp', join(JARS, '*')];
     if (!existsSync(join(folder, 'data', 'meta.properties'))) {
       const cluster = `--cluster-id=${randomBytes(16).toString('base64url')}`;
-      await run('java', [...jvm, 'kafka.tools.StorageTool', 'format', cluster, '--config', settings, ...format]);
-    }
+      const settings = await this.#settings();
+      await run('java', [...JVM, 'kafka.tools.StorageTool', 'format', cluster, '--config', settings, ...format]);
+    } else if (!existsSync(join(folder, 'data', '.kafka_cleanshutdown'))) await this.#fence();
+    await this.#launch(await this.#settings());
+  }
 
+  /**
+   * After a crash, a lone broker starts as the leader that it was, and is then fenced. Transactions that it finishes
+   * in between lose their markers (docs/kafka.md). So the controller runs alone first, to do the fencing beforehand.
+   */
+  async #fence(): Promise<void> {
+    const alone = {
+      'process.roles': 'controller',
+      listeners: `CONTROLLER://127.0.0.1:${(this.#controller ??= await freePort())}`,
+      'advertised.listeners': `CONTROLLER://127.0.0.1:${this.#controller}`,
+      'broker.session.timeout.ms': 400,
+      'broker.heartbeat.interval.ms': 100,
+    };
+    const logFile = await this.#launch(await this.#settings(alone));
+    // Nothing is logged if the broker was fenced already.
+    for (let wait = 0; wait < 100 && !/Fencing broker/.test(await readFile(logFile, 'utf8')); wait++)
+      await setTimeout(100);
+    await setTimeout(500);
+    await this.stop();
+  }
+
+  async #launch(settings: string): Promise<string> {
+    const logFile = join(this.options.folder, 'broker.log');
     const output = openSync(logFile, 'w');
-    const announce = '-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info';
-    const child = spawn('java', [announce, ...jvm, 'kafka.Kafka', settings], { stdio: ['ignore', output, output] });
+    const child = spawn('java', [...JVM, 'kafka.Kafka', settings], { stdio: ['ignore', output, output] });
     this.process = child;
     const kill = () => child.kill('SIGKILL');
     process.once('exit', kill);
@@ -105,17 +135,19 @@ export class Broker {
       text = await readFile(logFile, 'utf8');
       if (child.exitCode !== null || child.signalCode) throw new Error(`Kafka did not start:\n${text.slice(-2000)}`);
     }
+    return logFile;
   }
 
   async stop(signal: NodeJS.Signals = 'SIGTERM'): Promise<void> {
     if (this.process?.kill(signal)) await once(this.process, 'exit');
   }
 
-  async #settings(): Promise<string> {
+  /** Writes the settings, and gives their file. */
+  async #settings(changes = {}): Promise<string> {
     const { folder, settings, listeners = [] } = this.options;
     const controller = `127.0.0.1:${(this.#controller ??= await freePort())}`;
     const clients = [`PLAINTEXT://${this.address}`, ...listeners].join();
-    return Object.entries({
+    const entries = Object.entries({
       'process.roles': 'broker,controller',
       'node.id': 1,
       'log.dirs': join(folder, 'data').replaceAll('\\', '/'),
@@ -134,8 +166,10 @@ export class Broker {
       'transaction.abort.timed.out.transaction.cleanup.interval.ms': 1000,
       'log.cleaner.dedupe.buffer.size': 16 * 2 ** 20,
       ...settings,
-    })
-      .map(([name, value]) => `${name}=${value}\n`)
-      .join('');
+      ...changes,
+    });
+    const file = join(folder, 'server.properties');
+    await writeFile(file, entries.map(([name, value]) => `${name}=${value}\n`).join(''));
+    return file;
   }
 }

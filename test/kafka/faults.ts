@@ -54,7 +54,7 @@ const busy = (worker, stage, since = 0) =>
   eventually(`${stage} to be at work`, async () => (await batchesOf(worker, stage)) > since);
 
 export function faultScenarios({ records, kills, seed }) {
-  describe(`faults, with ${records} records and seed ${seed}`, { skip }, () => {
+  describe(`faults, with ${records} records and seed ${seed}`, { skip, timeout: 1_200_000 + 60 * records }, () => {
     const random = new Random(seed);
     const pause = (most) => setTimeout(random.below(most));
     let broker, pipeline;

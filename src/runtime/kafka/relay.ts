@@ -26,7 +26,6 @@ export class Relay {
   dirty = true;
   readonly #step: Step;
   readonly #budget = new Budget(64);
-  readonly #id: string;
   #member?: Member;
   #working = 0;
   #turnedAt = performance.now();
@@ -37,7 +36,6 @@ export class Relay {
     private readonly parts: StepParts,
   ) {
     this.#step = new Step(leg, parts);
-    this.#id = `${leg.group}.${randomUUID()}`;
   }
 
   get joined(): boolean {
@@ -72,7 +70,8 @@ export class Relay {
     const { leg, options, parts } = this;
     const transactor = await Transactor.open({
       ...options,
-      id: this.#id,
+      // New each time: were a broker to lose an abort's markers, the same id's next commit would commit that work too.
+      id: `${leg.group}.${randomUUID()}`,
       topics: [leg.results, parts.names.of('dead-letters'), ...(leg.onward ? [leg.onward] : [])],
       timeout: options.sessionTimeout,
       onWait: () => {
