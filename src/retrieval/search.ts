@@ -9,8 +9,8 @@ import { type Postings, Shortlist } from './shortlist.js';
 
 const [K1, B] = [1.2, 0.75];
 const RESCORED = 300;
-/** A search reads this many postings, or this share of the number of pairs if that is more. */
-const [MIN_POSTINGS, POSTINGS_SHARE] = [8000, 0.1];
+/** A search reads this many postings, or this share of the number of pairs for each of its terms if that is more. */
+const [MIN_POSTINGS, POSTINGS_SHARE] = [8000, 0.004];
 /** Two texts are near copies when this share of their terms is common to both (Dice's coefficient). */
 export const NEAR_COPY = 0.8;
 
@@ -88,7 +88,7 @@ export class TemplateSearch {
     for (const { id, frequency } of known) this.#weights[id] = this.#idf(frequency);
 
     const lists: Postings[] = [];
-    let budget = Math.max(MIN_POSTINGS, POSTINGS_SHARE * this.#norms.length);
+    let budget = Math.max(MIN_POSTINGS, POSTINGS_SHARE * this.#norms.length * known.length);
     for (const { term, id, frequency } of known) {
       if (budget <= 0) break;
       budget -= frequency;

@@ -47,9 +47,10 @@ export class EnglishCuts extends Cuts {
     if (this.part[from] !== this.part[to]) return !glue && this.opens[to] && this.closes(from);
     const [skipped, before, next] = [this.keys.slice(from + 1, to), this.keys[to - 1], this.keys[to]];
     const whole = !isLink(this.keys[from]) && this.#endsPhrase(from);
-    // A clause keeps its verb.
+    // A clause keeps its verb, and a participle such as "begun" its auxiliary.
     const opensObject = DETERMINER.test(next) || this.numbers[to];
     if ((isPast(before) && opensObject) || (CONJUNCTION.test(next) && skipped.some((key) => AUXILIARY.test(key)))) return false;
+    if (/^ha(?:s|ve|d)$/.test(before) && /(?:[euw]n|one)$/.test(next)) return false;
     // Modifiers stand before their noun, so what stands before a link is no modifier.
     if (!skipped.some((key) => isLink(key) || MARK.test(key) || isNumber(key))) return whole || !isLink(next);
     // After whole phrases are left out, the headline goes on with a verb or a new phrase, not in the middle of one.
