@@ -1,3 +1,4 @@
+/// <reference types="node" preserve="true" />
 /** Headwater's library. docs/library.md shows it in use. */
 export type { Input, Post, Refusal } from './corpus/post.js';
 export { readInputs, type ReadOptions } from './corpus/read.js';

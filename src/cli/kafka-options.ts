@@ -1,7 +1,7 @@
 /** The options of every command that talks to Kafka. Each can come from the environment too. */
 import { type Command, Option } from 'commander';
 import { HeadwaterError } from '../errors.js';
-import { type KafkaOptions, MECHANISMS } from '../runtime/kafka/settings.js';
+import { type KafkaOptions, MECHANISMS } from '../runtime/kafka/options.js';
 
 export interface KafkaFlags {
   brokers?: string;

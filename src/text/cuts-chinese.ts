@@ -14,7 +14,8 @@ let segmenter: Intl.Segmenter | undefined;
 
 function bondsOf({ text, offsets, keys }: Source): boolean[] {
   const starts = new Set<number>();
-  for (const { index } of (segmenter ??= new Intl.Segmenter('zh', { granularity: 'word' })).segment(text)) starts.add(index);
+  for (const { index } of (segmenter ??= new Intl.Segmenter('zh', { granularity: 'word' })).segment(text))
+    starts.add(index);
   return keys.map((key, at) => {
     if (at === 0) return false;
     const before = keys[at - 1];
@@ -37,7 +38,11 @@ export class ChineseCuts extends Cuts {
 
   /** The words before a number say what it counts. */
   protected mayStart(at: number): boolean {
-    return !this.numbers[at] && this.#whole(at) && (this.#whole(at - 1) || !UNIT.test(this.keys[at - 1]) || GRAMMAR.zh.neverLast.has(this.keys[at - 1]));
+    return (
+      !this.numbers[at] &&
+      this.#whole(at) &&
+      (this.#whole(at - 1) || !UNIT.test(this.keys[at - 1]) || GRAMMAR.zh.neverLast.has(this.keys[at - 1]))
+    );
   }
 
   mayAdd(at: number): boolean {

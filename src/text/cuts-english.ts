@@ -37,9 +37,12 @@ export class EnglishCuts extends Cuts {
 
   /** At a clause's subject, less its first few modifiers. Any later, and the headline would lack a subject or a verb. */
   protected mayStart(at: number): boolean {
-    const edge = this.keys.slice(0, at).findLastIndex((key) => MARK.test(key) || SPEECH.test(key) || TIME.test(key) || key === 'but');
+    const edge = this.keys
+      .slice(0, at)
+      .findLastIndex((key) => MARK.test(key) || SPEECH.test(key) || TIME.test(key) || key === 'but');
     const skipped = this.keys.slice(edge + 1, at).filter((key, i) => i > 0 || !DETERMINER.test(key));
-    const modifies = (key: string): boolean => !STOP_WORDS.has(key) && !isLink(key) && !isPast(key) && !AUXILIARY.test(key);
+    const modifies = (key: string): boolean =>
+      !STOP_WORDS.has(key) && !isLink(key) && !isPast(key) && !AUXILIARY.test(key);
     return skipped.length <= 3 && skipped.every(modifies) && !isLink(this.keys[at]);
   }
 
@@ -49,7 +52,8 @@ export class EnglishCuts extends Cuts {
     const whole = !isLink(this.keys[from]) && this.#endsPhrase(from);
     // A clause keeps its verb, and a participle such as "begun" its auxiliary.
     const opensObject = DETERMINER.test(next) || this.numbers[to];
-    if ((isPast(before) && opensObject) || (CONJUNCTION.test(next) && skipped.some((key) => AUXILIARY.test(key)))) return false;
+    if ((isPast(before) && opensObject) || (CONJUNCTION.test(next) && skipped.some((key) => AUXILIARY.test(key))))
+      return false;
     if (/^ha(?:s|ve|d)$/.test(before) && /(?:[euw]n|one)$/.test(next)) return false;
     // Modifiers stand before their noun, so what stands before a link is no modifier.
     if (!skipped.some((key) => isLink(key) || MARK.test(key) || isNumber(key))) return whole || !isLink(next);

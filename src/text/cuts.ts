@@ -39,7 +39,11 @@ export abstract class Cuts {
     for (let at = 0, back = keys.length - 1; back >= 0; at++, back--) {
       this.opens[at] = at === 0 || dividers.has(keys[at - 1]) || (this.opens[at - 1] && leading.has(keys[at - 1]));
       const after = keys[back + 1];
-      this.#closes[back] = after === undefined || dividers.has(keys[back]) || dividers.has(after) || (this.#closes[back + 1] && trailing.has(after));
+      this.#closes[back] =
+        after === undefined ||
+        dividers.has(keys[back]) ||
+        dividers.has(after) ||
+        (this.#closes[back + 1] && trailing.has(after));
     }
   }
 

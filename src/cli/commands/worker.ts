@@ -1,6 +1,6 @@
 /** `headwater worker`: joins some stages' consumer groups. */
 import { Argument, type Command } from 'commander';
-import { checkSettings } from '../../runtime/kafka/settings.js';
+import { checkSettings } from '../../runtime/kafka/options.js';
 import { superviseWorker } from '../../runtime/kafka/supervise.js';
 import type { WorkerOptions } from '../../runtime/kafka/worker.js';
 import { STAGE_NAMES, type StageName } from '../../stages/stage.js';

@@ -2,7 +2,8 @@
 import kafkajs, { type Admin } from 'kafkajs';
 import pRetry from 'p-retry';
 import { HeadwaterError, messageOf } from '../../errors.js';
-import { checkSettings, type KafkaOptions, kafkajsSettings } from './settings.js';
+import { checkSettings, type KafkaOptions } from './options.js';
+import { kafkajsSettings } from './settings.js';
 
 /** Waiting does not mend these, so they count as a mistake in the settings. */
 const REFUSED = /certificate|SASL|SSL|authenticat|authoriz|replication/i;

@@ -4,7 +4,8 @@ import type * as Rdkafka from 'node-rdkafka';
 import { HeadwaterError, messageOf } from '../../errors.js';
 import { log } from '../../log.js';
 import type { Outgoing } from './records.js';
-import { type KafkaOptions, rdkafkaSettings } from './settings.js';
+import type { KafkaOptions } from './options.js';
+import { rdkafkaSettings } from './settings.js';
 import { MOST_BATCH_BYTES } from './topics.js';
 
 /** Milliseconds for which a call may hold one of libuv's threads. A call that times out is made again. */

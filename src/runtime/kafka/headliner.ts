@@ -17,7 +17,7 @@ import { Names } from './names.js';
 import { Reader } from './reader.js';
 import { inputRecord, readResult, templateRecord, ticketOf } from './records.js';
 import { Sender } from './sender.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 import { lagsOf, statusOf } from './status.js';
 import { ensureTopics } from './topics.js';
 

@@ -10,7 +10,7 @@ import { connectConsumer, disconnect, PATIENCE, warnOf } from './clients.js';
 import { Names } from './names.js';
 import { Reader } from './reader.js';
 import type { Outgoing } from './records.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 import { Transactor } from './transactor.js';
 
 /** `schemas/job.v1.avsc` describes the fields. */

@@ -4,7 +4,7 @@ import type { KafkaConsumer, LibrdKafkaError, Message, TopicPartition } from 'no
 import { log } from '../../log.js';
 import { connectConsumer, consume, disconnect, warnOf } from './clients.js';
 import type { Leg } from './names.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 
 /** librdkafka's codes. */
 const [ASSIGN, FATAL] = [-175, -150];

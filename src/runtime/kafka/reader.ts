@@ -4,7 +4,7 @@ import { promisify } from 'node:util';
 import type { KafkaConsumer, Message } from 'node-rdkafka';
 import { connectConsumer, consume, disconnect, PATIENCE, warnOf } from './clients.js';
 import { Names } from './names.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 
 const LOOK_FOR_PARTITIONS_EVERY = 30_000;
 

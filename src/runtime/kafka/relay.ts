@@ -6,7 +6,7 @@ import { Budget } from '../budget.js';
 import { warnOf } from './clients.js';
 import { type Haul, Member } from './member.js';
 import type { Leg } from './names.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 import { type Sequel, Step, type StepParts } from './step.js';
 import { Transactor } from './transactor.js';
 

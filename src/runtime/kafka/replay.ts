@@ -5,7 +5,7 @@ import { boundsOf, progressOf, purge, withAdmin } from './admin.js';
 import { LETTER, Names, TICKET } from './names.js';
 import { Reader } from './reader.js';
 import { headerOf, type Outgoing, readResult, ticketOf } from './records.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 import { TOMBSTONE_LIFE } from './topics.js';
 import { Transactor } from './transactor.js';
 

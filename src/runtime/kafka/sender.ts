@@ -3,7 +3,7 @@ import type { Producer } from 'node-rdkafka';
 import { HeadwaterError, messageOf } from '../../errors.js';
 import { connectProducer, disconnect, produce } from './clients.js';
 import type { Outgoing } from './records.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 
 /** Milliseconds between looks for acknowledgements, while some are awaited and while none are. */
 const [BUSY, IDLE] = [2, 1000];

@@ -7,7 +7,7 @@ import type { Lane } from '../lane.js';
 import type { Rates } from '../rates.js';
 import { progressOf, withAdmin } from './admin.js';
 import type { Leg } from './names.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 
 /** Both counts are in offsets, so each includes one marker for every transaction in a partition. */
 export interface LegProgress {

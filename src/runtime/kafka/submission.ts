@@ -14,7 +14,7 @@ import { Job } from './job.js';
 import { Names } from './names.js';
 import { Reader } from './reader.js';
 import { inputRecord, type Outgoing, readResult, ticketOf } from './records.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 import { ensureTopics } from './topics.js';
 
 export interface SubmitOptions extends KafkaOptions, WriteOptions {

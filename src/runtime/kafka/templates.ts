@@ -7,7 +7,7 @@ import { boundsOf, withAdmin } from './admin.js';
 import { Names } from './names.js';
 import { Reader } from './reader.js';
 import { readTemplate } from './records.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 
 function learn(pool: Pool, messages: Message[]): void {
   const changes = messages.flatMap((message) => {

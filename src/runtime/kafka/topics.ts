@@ -6,7 +6,7 @@ import { STAGE_NAMES } from '../../stages/stage.js';
 import { LANES } from '../lane.js';
 import { withAdmin } from './admin.js';
 import { Names } from './names.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 
 /** The largest batch that a topic takes, and the largest value that is put in one. */
 export const MOST_BATCH_BYTES = 8 * 2 ** 20;

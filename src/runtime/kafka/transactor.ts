@@ -3,7 +3,7 @@ import { setTimeout } from 'node:timers/promises';
 import type { KafkaConsumer, LibrdKafkaError, Producer, TopicPartitionOffset } from 'node-rdkafka';
 import { connectProducer, disconnect, PATIENCE, produce, warnOf } from './clients.js';
 import type { Outgoing } from './records.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 
 export interface TransactorOptions extends KafkaOptions {
   /** Opening a transactor fences off any other with this id, and settles the transaction that it left open. */

@@ -17,7 +17,7 @@ import { serveProbes } from './probes.js';
 import type { ResultFormat } from './records.js';
 import { Registry } from './registry.js';
 import { Relay } from './relay.js';
-import type { KafkaOptions } from './settings.js';
+import type { KafkaOptions } from './options.js';
 import { lagsOf } from './status.js';
 import { catchUpOnTemplates } from './templates.js';
 import { ensureTopics } from './topics.js';
