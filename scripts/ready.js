@@ -4,7 +4,7 @@ import { spawnSync } from 'node:child_process';
 import { existsSync, statSync } from 'node:fs';
 
 function run(command) {
-  const { status } = spawnSync(command, { shell: true, stdio: ['ignore', 2, 2], env: { JOBS: 'max', ...process.env } });
+  const { status } = spawnSync(command, { shell: true, stdio: ['ignore', 2, 2] });
   return status === 0;
 }
 
