@@ -16,8 +16,9 @@ test("`vocab` keeps the special tokens and the corpus's characters, in the base'
   assert.equal(headwater('vocab', corpus, '--base', base, '--output', base).status, 1);
 });
 
-test("BERT knows 4,348 of LCSTS's 4,513 characters", needsShared, () => {
+// The file has one more, a stray byte-order mark at the edge of three texts, which reading trims away.
+test("BERT knows 4,348 of LCSTS's 4,512 characters", needsShared, () => {
   const bert = shared('corpora/bert-base-chinese-vocab.txt');
   const { stderr } = headwater('vocab', shared('corpora/lcsts-train.jsonl.gz'), '--base', bert, '--output', output);
-  assert.match(stderr, /Kept 4348 of the corpus's 4513 characters/);
+  assert.match(stderr, /Kept 4348 of the corpus's 4512 characters/);
 });
