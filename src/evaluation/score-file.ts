@@ -10,12 +10,13 @@ const HAN = /\p{sc=Han}/u;
 /** Without a `language`, a pair is scored by character if its reference is Chinese. */
 export async function scoreFile(
   file: string,
-  options: Pick<ReadOptions, 'encoding'> & { language?: Language } = {},
+  options: Pick<ReadOptions, 'encoding' | 'textField' | 'summaryField'> & { language?: Language } = {},
 ): Promise<Rouge> {
+  const { encoding, textField = 'hypothesis', summaryField = 'reference' } = options;
   const scores: Rouge[] = [];
-  for await (const { where, fields } of readRecords(file, { encoding: options.encoding, textField: 'hypothesis' })) {
-    const [hypothesis, reference] = ['hypothesis', 'reference'].map((name) => {
-      const value = Object.entries(fields).find(([key]) => key.trim().toLowerCase() === name)?.[1];
+  for await (const { where, fields } of readRecords(file, { encoding, textField })) {
+    const [hypothesis, reference] = [textField, summaryField].map((name) => {
+      const value = Object.entries(fields).find(([key]) => key.trim().toLowerCase() === name.toLowerCase())?.[1];
       if (typeof value === 'string') return value;
       throw new HeadwaterError('bad-input', `${where}: no "${name}" text (found ${Object.keys(fields).join(', ')})`);
     });

@@ -31,7 +31,8 @@ export function vocabularyStage(pipeline: Pipeline, bundles: ByLanguage<Bundle>)
     const offsets = tokenOffsets(text).slice(0, 2 * bundle.limits.post);
     const keys = tokenKeys(text, language, offsets);
     // A corpus's own blank is a word that the model was trained to read.
-    const known = keys.filter((key) => key === BLANK || bundle.vocabulary.idOf(key) !== UNKNOWN).length;
+    const blank = pipeline.form === 'corpus' ? BLANK : undefined;
+    const known = keys.filter((key) => key === blank || bundle.vocabulary.idOf(key) !== UNKNOWN).length;
     if (known < pipeline.vocabulary.minCoverage * keys.length) {
       return { status: 'filtered', reason: `the vocabulary covers only ${known} of ${keys.length} tokens`, language };
     }

@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
+import { evaluate, openEmbedded } from '../../dist/index.js';
 import { headwater, inProject, jsonLines, needsShared, shared } from '../support/cli.ts';
 
 const run = (...args) => jsonLines(headwater('run', ...args).stdout);
@@ -73,3 +74,29 @@ test(
     }
   },
 );
+
+test(
+  'no headline for LCSTS has a number that its post lacks, an unknown token or a repeated phrase',
+  needsShared,
+  async () => {
+    for (const pipeline of ['lcsts', 'default']) {
+      const { judged } = await evaluate([shared('corpora/PART_III.txt')], { pipeline });
+      assert.equal(judged.length, 725);
+      for (const { headline, pair } of judged) {
+        const suspects =
+          headline.match(/\d+(?:[.,]\d+)*|[二三四五六七八九十百千万亿两]+|#|UNK|(\p{sc=Han}{2,}).*\1/gu) ?? [];
+        for (const suspect of suspects) {
+          assert.ok(pair.text.includes(suspect), `${suspect} in ${headline}`);
+        }
+      }
+    }
+  },
+);
+
+test("a post of a corpus's blanks is filtered, not given an empty headline", async () => {
+  const runtime = await openEmbedded();
+  const [result] = await runtime
+    .write([{ id: '1', text: 'UNK UNK UNK UNK UNK the UNK' }])
+    .finally(() => runtime.close());
+  assert.deepEqual([result.status, result.reason], ['filtered', 'the vocabulary covers only 1 of 7 tokens']);
+});

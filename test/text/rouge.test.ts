@@ -25,6 +25,9 @@ test('`rouge` names a record that lacks a field', () => {
   const { status, stderr } = headwater('rouge', file);
   assert.equal(status, 1);
   assert.match(stderr, /pairs.jsonl line 2: no "reference" text \(found hypothesis, gold\)/);
+  writeFileSync(file, '{"Output": "a b", "gold": "a c"}\n');
+  const named = headwater('rouge', file, '--text-field', 'Output', '--summary-field', 'gold', '--json');
+  assert.equal(JSON.parse(named.stdout).rouge1, 50);
 });
 
 test('`rouge` is within 0.05 of ROUGE-1.5.5', needsShared, () => {
