@@ -2,7 +2,7 @@
 import { type Encoded, END, PAD, START, UNKNOWN } from '../text/vocabulary.js';
 import type { BisetBatch, BisetSettings, DecoderInput, EncoderInput } from './biset.js';
 import { joinsTemplate } from './interaction.js';
-import { EXCLUDED, filled, floats, ints, longest, masked, type Tensor } from './tensor.js';
+import { EXCLUDED, filled, floats, ints, lengthsOf, longest, masked, type Tensor } from './tensor.js';
 import { Trail, TRAIL_MARKS } from './trail.js';
 
 export interface Guided {
@@ -28,8 +28,6 @@ export function attended(settings: BisetSettings, { post, template }: Guided): E
   if (!joinsTemplate(settings)) return post;
   return { keys: [...post.keys, ...template.keys], ids: [...post.ids, ...template.ids], words: [...post.words, ...template.words] };
 }
-
-const lengthsOf = (rows: readonly number[][]): number[] => rows.map((row) => row.length);
 
 function paddingOf(rows: readonly number[][], length: number): Tensor<Float32Array> {
   return masked([rows.length, 1, length], lengthsOf(rows), 0, EXCLUDED);

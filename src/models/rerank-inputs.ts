@@ -2,7 +2,7 @@
 import { shapeOf } from '../text/tokens.js';
 import { UNKNOWN, type Vocabulary } from '../text/vocabulary.js';
 import type { RerankBatch, RerankSettings } from './fast-rerank.js';
-import { EXCLUDED, filled, floats, ints, LANES, longest, masked, type Tensor } from './tensor.js';
+import { EXCLUDED, filled, floats, ints, LANES, lengthsOf, longest, masked, type Tensor } from './tensor.js';
 
 /** In training, a candidate whose ROUGE-1 is this much higher is wanted e times as often. */
 const TEMPERATURE = 0.08;
@@ -17,8 +17,6 @@ export function rerankIds(keys: readonly string[], vocabulary: Vocabulary, setti
     return vocabulary.size + ((hash >>> 0) % settings.buckets);
   });
 }
-
-const lengthsOf = (rows: readonly number[][]): number[] => rows.map((row) => row.length);
 
 export function sequences(rows: readonly number[][], length: number): Record<'ids' | 'mask', Tensor> {
   return { ids: filled(ints(rows.length, length), rows), mask: masked([rows.length, length, 1], lengthsOf(rows)) };

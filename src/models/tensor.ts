@@ -44,3 +44,7 @@ export const LANES = 16;
 export function longest(rows: readonly ArrayLike<unknown>[], multiple = 1): number {
   return Math.ceil(rows.reduce((most, row) => Math.max(most, row.length), 1) / multiple) * multiple;
 }
+
+export function lengthsOf(rows: readonly number[][]): number[] {
+  return rows.map((row) => row.length);
+}
