@@ -10,7 +10,7 @@ export async function inBatches<Item, Result>(
   const lengths = items.map(lengthOf);
   const order = [...items.keys()].toSorted((a, b) => lengths[b] - lengths[a]);
   const results: Result[] = [];
-  for (let start = 0; start < order.length; ) {
+  for (let start = 0; start < order.length;) {
     const batch = order.slice(start, start + Math.max(1, Math.floor(budget / lengths[order[start]])));
     (await run(batch.map((i) => items[i]))).forEach((result, i) => (results[batch[i]] = result));
     start += batch.length;

@@ -89,9 +89,16 @@ class Choices {
 }
 
 /** Each post's finished headlines, best first, from its first state. It has none if the rules left no way to finish. */
-export async function beamSearch<State>(decoder: Decoder, starts: readonly State[], search: Search<State>): Promise<Finished<State>[][]> {
+export async function beamSearch<State>(
+  decoder: Decoder,
+  starts: readonly State[],
+  search: Search<State>,
+): Promise<Finished<State>[][]> {
   const finished = starts.map((): Finished<State>[] => []);
-  const beams = starts.map((state, post): Beam<State> => ({ post, hypotheses: [{ state, words: [], logProbability: 0, parent: post }] }));
+  const beams = starts.map((state, post): Beam<State> => ({
+    post,
+    hypotheses: [{ state, words: [], logProbability: 0, parent: post }],
+  }));
   const choices = new Choices();
   for (let width = 1; beams.length > 0; width = search.width) {
     const continuations = await decoder.step(beams, width);
@@ -121,7 +128,11 @@ export async function beamSearch<State>(decoder: Decoder, starts: readonly State
 }
 
 /** A post ends once a beam's worth of headlines is finished and the best open one is no better than the best of them. */
-function settled<State>({ hypotheses: [best] }: Beam, finished: readonly Finished<State>[], search: Search<State>): boolean {
+function settled<State>(
+  { hypotheses: [best] }: Beam,
+  finished: readonly Finished<State>[],
+  search: Search<State>,
+): boolean {
   const hope = best.logProbability / (best.words.length + 1) ** search.lengthPenalty;
   return finished.length >= search.width && finished.some(({ score }) => score >= hope);
 }

@@ -23,7 +23,8 @@ export class Biset {
       const layer = [article, ops.mul(article, 0)];
       const state = ops.concat(Array.from({ length: settings.layers }, () => layer).flat());
       // With no gates, everything is kept.
-      const share = kept === undefined ? ops.exp(ops.sum(inputs.sourcePadding, 1)) : ops.mul(ops.sum(kept), 1 / settings.width);
+      const share =
+        kept === undefined ? ops.exp(ops.sum(inputs.sourcePadding, 1)) : ops.mul(ops.sum(kept), 1 / settings.width);
       return { memory, state: ops.expand(state, 1), kept: share };
     });
     this.#step = loaded.compile(step(settings, Math.min(TOP, settings.outputs)));

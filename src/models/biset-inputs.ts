@@ -18,7 +18,9 @@ function cuesOf({ post: { words }, template }: Guided): number[] {
   const bigrams = words.slice(1).map((_, at) => bigramAt(words, at));
   const guiding = template.words.slice(1).map((_, at) => bigramAt(template.words, at));
   const bits = (list: number[], other: number[]): number[] =>
-    list.map((item, at) => Number(list.indexOf(item) < at || list.includes(item, at + 1)) + 2 * Number(other.includes(item)));
+    list.map(
+      (item, at) => Number(list.indexOf(item) < at || list.includes(item, at + 1)) + 2 * Number(other.includes(item)),
+    );
   const paired = bits(bigrams, guiding);
   return bits(words, template.words).map((own, at) => own + 4 * ((at > 0 ? paired[at - 1] : 0) | (paired[at] ?? 0)));
 }
@@ -26,7 +28,11 @@ function cuesOf({ post: { words }, template }: Guided): number[] {
 /** The words that the decoder attends to: the post's, and in some settings the template's after them. */
 export function attended(settings: BisetSettings, { post, template }: Guided): Encoded {
   if (!joinsTemplate(settings)) return post;
-  return { keys: [...post.keys, ...template.keys], ids: [...post.ids, ...template.ids], words: [...post.words, ...template.words] };
+  return {
+    keys: [...post.keys, ...template.keys],
+    ids: [...post.ids, ...template.ids],
+    words: [...post.words, ...template.words],
+  };
 }
 
 function paddingOf(rows: readonly number[][], length: number): Tensor<Float32Array> {
@@ -34,13 +40,19 @@ function paddingOf(rows: readonly number[][], length: number): Tensor<Float32Arr
 }
 
 /** Lengths are padded to a multiple of `lanes`. */
-export function encoderInputs(settings: BisetSettings, batch: readonly Guided[], lanes = 1): Record<EncoderInput, Tensor> {
+export function encoderInputs(
+  settings: BisetSettings,
+  batch: readonly Guided[],
+  lanes = 1,
+): Record<EncoderInput, Tensor> {
   const posts = batch.length;
   const sources = batch.map(({ post }) => post.ids);
   const templates = batch.map(({ template }) => (template.ids.length > 0 ? template.ids : [PAD]));
   const [source, template] = [longest(sources, lanes), longest(templates, lanes)];
   const places = batch.map((guided, i) =>
-    attended(settings, guided).ids.map((_, at) => i * (source + template) + (at < sources[i].length ? at : source + at - sources[i].length)),
+    attended(settings, guided).ids.map(
+      (_, at) => i * (source + template) + (at < sources[i].length ? at : source + at - sources[i].length),
+    ),
   );
   return {
     source: filled(ints(posts, source), sources),
@@ -62,7 +74,10 @@ export function decoderInputs(
   length: number,
 ): { inputs: Record<DecoderInput, Tensor>; set(row: number, previous: number, trail: Trail): void } {
   const inputs = {
-    padding: paddingOf(posts.map(({ ids }) => ids), length),
+    padding: paddingOf(
+      posts.map(({ ids }) => ids),
+      length,
+    ),
     previous: ints(posts.length, n),
     marks: floats(posts.length, n, TRAIL_MARKS, length),
     cursors: ints(posts.length, n),
@@ -99,7 +114,8 @@ export function bisetBatch(
       decoder.set(i * n + at, at > 0 ? headline.ids[at - 1] : START, trail);
       trail = trail.after(word);
       const copyable = trail.copied && word !== UNKNOWN;
-      if (copyable) post.words.forEach((other, position) => (matches.data[next * length + position] = Number(other === word)));
+      if (copyable)
+        post.words.forEach((other, position) => (matches.data[next * length + position] = Number(other === word)));
       const listed = word < settings.outputs;
       // A number that the post has must be copied, so that search can forbid writing numbers at no cost.
       writable.data[next] = Number(!copyable || (listed && !headline.keys[at].includes('#')));

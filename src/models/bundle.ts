@@ -63,5 +63,7 @@ export function writeBundle(
     'reranker.safetensors': toSafetensors(contents.reranker, 'F16'),
     'generator.safetensors': toSafetensors(contents.generator, 'F16'),
   };
-  return writeFolder(path, BUNDLE_FORMAT, bundle, files, (draft) => finish({ bundle: draft, templates: templatesOf(draft) }));
+  return writeFolder(path, BUNDLE_FORMAT, bundle, files, (draft) =>
+    finish({ bundle: draft, templates: templatesOf(draft) }),
+  );
 }

@@ -64,7 +64,15 @@ export function score<T>(ops: Ops<T>, settings: RerankSettings, comparison: Comp
 }
 
 export type RerankBatch =
-  'sourceIds' | 'sourceMask' | 'padding' | 'templateIds' | 'wordMask' | 'places' | 'templatePadding' | 'wanted' | 'shares';
+  | 'sourceIds'
+  | 'sourceMask'
+  | 'padding'
+  | 'templateIds'
+  | 'wordMask'
+  | 'places'
+  | 'templatePadding'
+  | 'wanted'
+  | 'shares';
 
 /**
  * Eq. 21, cross-entropy against each candidate's ROUGE-1 (`wanted`). Only the order within a post matters to the
@@ -74,7 +82,10 @@ export function rerankLoss(settings: RerankSettings): Loss<RerankBatch> {
   return (ops, { sourceIds, sourceMask, padding, templateIds, wordMask, places, templatePadding, wanted, shares }) => {
     const source = encode(ops, settings, sourceIds, sourceMask);
     const templates = ops.rows(encode(ops, settings, templateIds, wordMask), places);
-    const templateOffsets = ops.add(offsetsOf(ops, settings, ops.groupedLike(templates, templatePadding)), templatePadding);
+    const templateOffsets = ops.add(
+      offsetsOf(ops, settings, ops.groupedLike(templates, templatePadding)),
+      templatePadding,
+    );
     const scores = score(ops, settings, { source, padding, templates, templateOffsets });
     const [high, low] = [ops.log(ops.add(scores, 1e-7)), ops.log(ops.sub(1 + 1e-6, scores))];
     const pointwise = ops.add(ops.mul(wanted, high), ops.mul(ops.sub(1, wanted), low));

@@ -22,10 +22,17 @@ export function sequences(rows: readonly number[][], length: number): Record<'id
   return { ids: filled(ints(rows.length, length), rows), mask: masked([rows.length, length, 1], lengthsOf(rows)) };
 }
 
-export function sourceInputs({ pooled }: RerankSettings, sources: readonly number[][]): Record<'sourceIds' | 'sourceMask' | 'padding', Tensor> {
+export function sourceInputs(
+  { pooled }: RerankSettings,
+  sources: readonly number[][],
+): Record<'sourceIds' | 'sourceMask' | 'padding', Tensor> {
   const length = Math.max(pooled, longest(sources, LANES));
   const { ids, mask } = sequences(sources, length);
-  return { sourceIds: ids, sourceMask: mask, padding: masked([sources.length, 1, length], lengthsOf(sources), 0, EXCLUDED) };
+  return {
+    sourceIds: ids,
+    sourceMask: mask,
+    padding: masked([sources.length, 1, length], lengthsOf(sources), 0, EXCLUDED),
+  };
 }
 
 /** A training batch. Each post has the same number of templates, and `wanted` is their ROUGE-1, from 0 to 1. */
@@ -43,12 +50,18 @@ export function rerankBatch(
     return odds.map((value) => (count * value) / total);
   });
   return {
-    ...sourceInputs(settings, batch.map(({ source }) => source)),
+    ...sourceInputs(
+      settings,
+      batch.map(({ source }) => source),
+    ),
     templateIds: ids,
     wordMask: mask,
     places: { shape: [posts, count * length], data: Int32Array.from(ids.data.keys()) },
     templatePadding: masked([posts, count, length], lengthsOf(templates), 0, EXCLUDED),
-    wanted: filled(floats(posts, count), batch.map(({ wanted }) => wanted)),
+    wanted: filled(
+      floats(posts, count),
+      batch.map(({ wanted }) => wanted),
+    ),
     shares: filled(floats(posts, count), shares),
   };
 }

@@ -42,7 +42,12 @@ export class Reranker {
 
   /** Each post's score for each of its candidates. */
   scores(contests: readonly Contest[]): Promise<number[][]> {
-    return inBatches(contests, ({ source }) => source.length, BATCH_TOKENS, (batch) => this.#scoreBatch(batch));
+    return inBatches(
+      contests,
+      ({ source }) => source.length,
+      BATCH_TOKENS,
+      (batch) => this.#scoreBatch(batch),
+    );
   }
 
   async #encodeBatch(rows: readonly number[][]): Promise<Encoding[]> {
@@ -57,7 +62,12 @@ export class Reranker {
   async #encodings(headlines: readonly string[]): Promise<Encoding[]> {
     const found = headlines.map((headline) => this.#cache.get(headline));
     const missing = [...new Set(headlines.filter((_, i) => !found[i]))];
-    const made = await inBatches(missing.map(this.idsOf), (ids) => ids.length || 1, BATCH_TOKENS, (rows) => this.#encodeBatch(rows));
+    const made = await inBatches(
+      missing.map(this.idsOf),
+      (ids) => ids.length || 1,
+      BATCH_TOKENS,
+      (rows) => this.#encodeBatch(rows),
+    );
     const fresh = new Map(missing.map((headline, i) => [headline, made[i]]));
     for (const [headline, encoding] of fresh) this.#cache.set(headline, encoding);
     return headlines.map((headline, i) => found[i] ?? fresh.get(headline)!);
@@ -80,7 +90,10 @@ export class Reranker {
       templateOffsets.data.set(offsets, i * length);
     });
     const { scores } = await this.#score({
-      ...sourceInputs(this.settings, batch.map(({ source }) => source)),
+      ...sourceInputs(
+        this.settings,
+        batch.map(({ source }) => source),
+      ),
       templates: { shape: [batch.length, count * length, width], data: this.#scratch.subarray(0, size) },
       templateOffsets,
     });

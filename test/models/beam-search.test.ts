@@ -37,19 +37,28 @@ test('rules and the length limit bind the search, which may then find nothing', 
 });
 
 test('a trail follows the longest match through a repeated word', () => {
-  const cursorAfter = (...words) => words.reduce((trail, word) => trail.after(word), Trail.start([7, 4, 8, 4, 9])).cursor;
+  const cursorAfter = (...words) =>
+    words.reduce((trail, word) => trail.after(word), Trail.start([7, 4, 8, 4, 9])).cursor;
   assert.deepEqual([cursorAfter(4), cursorAfter(8, 4), cursorAfter(8, 99), cursorAfter(8, 99, 4)], [1, 3, 2, 3]);
 });
 
 test('batches keep to their budget and results to their order', async () => {
   const batches = [];
-  const results = await inBatches([1, 9, 2, 3, 20], (n) => n, 10, async (batch) => (batches.push(batch), batch.map((n) => -n)));
+  const results = await inBatches(
+    [1, 9, 2, 3, 20],
+    (n) => n,
+    10,
+    async (batch) => (batches.push(batch), batch.map((n) => -n)),
+  );
   assert.deepEqual(batches, [[20], [9], [3, 2, 1]]);
   assert.deepEqual(results, [-1, -9, -2, -3, -20]);
 });
 
 test('safetensors keep fp32 whole and round to fp16', () => {
-  const weights = { odd: { shape: [3], data: Float32Array.of(1, -2.5, 0.1) }, next: { shape: [1, 1], data: Float32Array.of(7) } };
+  const weights = {
+    odd: { shape: [3], data: Float32Array.of(1, -2.5, 0.1) },
+    next: { shape: [1, 1], data: Float32Array.of(7) },
+  };
   assert.deepEqual(fromSafetensors(toSafetensors(weights, 'F32', { a: '中' })), { weights, metadata: { a: '中' } });
   assert.deepEqual([...fromSafetensors(toSafetensors(weights, 'F16')).weights.odd.data], [1, -2.5, 0.0999755859375]);
 });
