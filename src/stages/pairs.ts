@@ -1,5 +1,5 @@
 /** Reads a corpus as (text, headline) pairs in one language, through the score filter: for training and templates. */
-import { isPost, type Post } from '../corpus/post.js';
+import { postsOnly } from '../corpus/posts-only.js';
 import { readInputs, type ReadOptions } from '../corpus/read.js';
 import { HeadwaterError } from '../errors.js';
 import { log } from '../log.js';
@@ -31,15 +31,7 @@ export class PairReader {
 
   async *#batches(): AsyncGenerator<Pair[]> {
     for await (const inputs of readInputs(this.files, { ...this.options, needSummary: true })) {
-      const posts: Post[] = [];
-      for (const input of inputs) {
-        if (isPost(input)) posts.push(input);
-        else if (input.status === 'rejected') {
-          this.rejected++;
-          log.warn({ id: input.id }, input.reason);
-        }
-      }
-      yield posts
+      yield postsOnly(inputs, this)
         .filter(({ score }) => scoresEnough(score, this.filter))
         .map(({ id, text, summary = '' }) => pairOf(id, text, summary))
         .filter(({ text, headline }) => text && headline);

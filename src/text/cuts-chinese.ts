@@ -2,9 +2,8 @@
 import { Cuts } from './cuts.js';
 import { GRAMMAR } from './grammar.js';
 import { isNumber } from './rules.js';
-import type { Source } from './surface.js';
+import { LATIN, type Source } from './surface.js';
 
-const LATIN = /^[\p{sc=Latn}\d]/u;
 const UNIT = /^[\p{sc=Han}%℃°]/u;
 /** Characters that start a predicate, and those that can be dropped from anywhere. */
 const PREDICATE = /^[将已正拟被欲或因遭获称]$/;

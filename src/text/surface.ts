@@ -8,6 +8,9 @@ const READABLE = new Map(Object.entries({ '`': '‘', '--': '—' }));
 /** Treebank's spellings, which a tokenised post has and a reader should not see. */
 const ESCAPE = /^(?:-[a-z]{3}-|``?|''|&amp;|_|--)$/i;
 
+/** In Chinese text, the tokens that are set apart by spaces: Latin words and numbers. */
+export const LATIN = /^[\p{sc=Latn}\d]/u;
+
 export function maskedText(keys: readonly string[]): string {
   return keys.map((key) => MASKED.get(key) ?? shapeOf(key)).join(' ');
 }
@@ -43,8 +46,7 @@ function spelling(source: Source, { key, at }: Placed): string {
 function spaced(source: Source, before: Placed, after: Placed): boolean {
   const adjacent = before.at >= 0 && after.at === before.at + 1;
   const apart = adjacent && source.offsets[2 * after.at] > source.offsets[2 * before.at + 1];
-  if (source.language === 'zh')
-    return adjacent ? apart : [before, after].every(({ key }) => /^[\p{sc=Latn}\d]/u.test(key));
+  if (source.language === 'zh') return adjacent ? apart : [before, after].every(({ key }) => LATIN.test(key));
   if (adjacent && !apart) return false;
   if (after.key === 'percent' && after.at >= 0 && surfaceAt(source, after.at) === '%') return false;
   return !/^(?:[,.:;!?)\]”]|'[a-z]{0,2}|n't|\.\.\.)$/.test(after.key) && !/^[([“`$£€¥]$/.test(before.key);

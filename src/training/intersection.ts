@@ -1,10 +1,9 @@
 /** The vocabulary intersection of Hu et al. (2021): the part of a BERT vocabulary that a corpus's characters use. */
 import { readFile } from 'node:fs/promises';
 import type { ReadOptions } from '../corpus/options.js';
-import { isPost } from '../corpus/post.js';
+import { postsOnly } from '../corpus/posts-only.js';
 import { readInputs } from '../corpus/read.js';
 import { HeadwaterError, messageOf } from '../errors.js';
-import { log } from '../log.js';
 
 const SPECIALS = new Set(['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]']);
 
@@ -39,14 +38,10 @@ export async function intersect(
 ): Promise<Intersection> {
   const base = await readBase(options.base);
   const tally = new Float64Array(0x110000);
-  let rejected = 0;
+  const faults = { rejected: 0 };
   for await (const inputs of readInputs(files, options)) {
-    for (const input of inputs) {
-      if (isPost(input)) for (const character of input.text + (input.summary ?? '')) tally[character.codePointAt(0)!]++;
-      else if (input.status === 'rejected') {
-        rejected++;
-        log.warn({ id: input.id }, input.reason);
-      }
+    for (const { text, summary = '' } of postsOnly(inputs, faults)) {
+      for (const character of text + summary) tally[character.codePointAt(0)!]++;
     }
   }
   const counts = new Map<string, number>();
@@ -60,6 +55,6 @@ export async function intersect(
     kept: counts.size - missing.length,
     coverage: 1 - total(missing) / (total([...counts]) || 1),
     missing,
-    rejected,
+    rejected: faults.rejected,
   };
 }

@@ -1,7 +1,7 @@
 /** Sends dead letters back to the topics that they came from, each once. */
 import type { Message } from 'node-rdkafka';
 import { HeadwaterError, messageOf } from '../../errors.js';
-import { boundsOf, progressOf, purge, withAdmin } from './admin.js';
+import { progressOf, purge, withAdmin } from './admin.js';
 import { LETTER, Names, TICKET } from './names.js';
 import { Reader } from './reader.js';
 import { headerOf, type Outgoing, readResult, ticketOf } from './records.js';
@@ -64,15 +64,9 @@ async function overtakenIds(options: KafkaOptions): Promise<Set<string>> {
   }
   if (ids.size === 0) return overtaken;
 
-  const topic = new Names(options).of('results');
-  const bounds = await withAdmin(options, (admin) => boundsOf(admin, topic));
-  const reader = await Reader.open(
-    options,
-    topic,
-    bounds.map(({ low }) => low),
-  );
+  const { reader, ends } = await Reader.fromStart(options, new Names(options).of('results'));
   try {
-    for await (const messages of reader.until(bounds.map(({ high }) => high))) {
+    for await (const messages of reader.until(ends)) {
       for (const message of messages.filter(({ key }) => ids.has(String(key)))) {
         const { id, status } = readResult(message);
         if (status === 'rejected') overtaken.delete(id);

@@ -3,7 +3,6 @@ import type { Message } from 'node-rdkafka';
 import { messageOf } from '../../errors.js';
 import { log } from '../../log.js';
 import type { Pool } from '../pool.js';
-import { boundsOf, withAdmin } from './admin.js';
 import { Names } from './names.js';
 import { Reader } from './reader.js';
 import { readTemplate } from './records.js';
@@ -26,14 +25,8 @@ export async function catchUpOnTemplates(
   options: KafkaOptions,
   pool: Pool,
 ): Promise<(stop: AbortSignal) => Promise<void>> {
-  const topic = new Names(options).of('templates');
-  const bounds = await withAdmin(options, (admin) => boundsOf(admin, topic));
-  const reader = await Reader.open(
-    options,
-    topic,
-    bounds.map(({ low }) => low),
-  );
-  for await (const messages of reader.until(bounds.map(({ high }) => high))) learn(pool, messages);
+  const { reader, ends } = await Reader.fromStart(options, new Names(options).of('templates'));
+  for await (const messages of reader.until(ends)) learn(pool, messages);
   return async (stop) => {
     while (!stop.aborted) learn(pool, await reader.poll(500));
   };
