@@ -13,7 +13,7 @@ import type { Tensor } from '../models/tensor.js';
 export { DataType };
 
 type Data = Float32Array | Int32Array | Int8Array | Uint8Array | BigInt64Array;
-type Attributes = Record<string, number | number[] | string>;
+type Attributes = Record<string, number | number[] | string | { float: number }>;
 type Graph = {
   node: MessageInitShape<typeof NodeProtoSchema>[];
   initializer: MessageInitShape<typeof TensorProtoSchema>[];
@@ -66,6 +66,7 @@ export class OnnxGraph {
     const attribute = Object.entries(attributes).map(([name, value]) => {
       if (typeof value === 'string') return { name, type: Attribute.STRING, s: Buffer.from(value) };
       if (typeof value === 'number') return { name, type: Attribute.INT, i: BigInt(value) };
+      if ('float' in value) return { name, type: Attribute.FLOAT, f: value.float };
       return { name, type: Attribute.INTS, ints: value.map(BigInt) };
     });
     this.#graph.node.push({ opType, domain, input, output, attribute });

@@ -1,5 +1,5 @@
 /** The op interface as ONNX nodes: running a program on these traces it into a graph. */
-import type { Ops } from '../models/ops.js';
+import { NORM_EPSILON, type Ops } from '../models/ops.js';
 import type { Weights } from '../models/tensor.js';
 import { DataType, type OnnxGraph } from './onnx-graph.js';
 
@@ -40,6 +40,7 @@ export class OnnxOps implements Ops<T> {
   readonly sigmoid = (x: T): T => this.graph.node('Sigmoid', [x]);
   readonly relu = (x: T): T => this.graph.node('Relu', [x]);
   readonly exp = (x: T): T => this.graph.node('Exp', [x]);
+  readonly gelu = (x: T): T => this.graph.node('com.microsoft:Gelu', [x]);
   readonly softmax = (x: T): T => this.graph.node('Softmax', [x]);
   readonly sum = (x: T, axis = -1): T => this.graph.node('ReduceSum', [x, this.graph.longs(axis)], { keepdims: 0 });
   readonly max = (x: T, axis = -1): T => this.graph.node('ReduceMax', [x, this.graph.longs(axis)], { keepdims: 0 });
@@ -49,6 +50,8 @@ export class OnnxOps implements Ops<T> {
   readonly take = (x: T, positions: T): T => this.graph.node('GatherElements', [x, positions], { axis: -1 });
   readonly expand = (x: T, axis: number): T => this.graph.node('Unsqueeze', [x, this.graph.longs(axis)]);
   readonly rows = (x: T, ids: T): T => this.graph.node('Gather', [this.graph.node('Flatten', [x], { axis: -1 }), ids]);
+  readonly padded = (x: T, before: number): T =>
+    this.graph.node('Pad', [x, this.graph.longs(0, 0, before, 0, 0, 0, 0, 0)]);
   readonly dropout = (x: T): T => x;
 
   tanh(x: T): T {
@@ -96,6 +99,34 @@ export class OnnxOps implements Ops<T> {
     // Each row is scaled by its own maximum. One scale for the tensor would let a post's neighbours change it.
     const largest = this.add(graph.node('ReduceMax', [graph.node('Abs', [x]), graph.longs(-1)]), 1e-12);
     return this.add(this.mul(product(graph.node('Div', [x, largest])), largest), bias);
+  }
+
+  layerNorm(x: T, name: string): T {
+    const operands = [x, this.weight(`${name}.weight`), this.weight(`${name}.bias`)];
+    return this.graph.node('LayerNormalization', operands, { epsilon: { float: NORM_EPSILON } });
+  }
+
+  heads(x: T, count: number): T {
+    const { graph } = this;
+    return graph.node('Transpose', [graph.node('Reshape', [x, graph.longs(0, 0, count, -1)])], { perm: [0, 2, 1, 3] });
+  }
+
+  merged(x: T): T {
+    const { graph } = this;
+    return graph.node('Reshape', [graph.node('Transpose', [x], { perm: [0, 2, 1, 3] }), graph.longs(0, 0, -1)]);
+  }
+
+  attention([q, k, v]: [T, T, T], scale: number, mask: T, past?: [T, T]): T {
+    const { graph } = this;
+    const [keys, values] = past ?? [k, v];
+    const products = graph.node('com.microsoft:FusedMatMul', [q, keys], { transB: 1, alpha: { float: scale } });
+    const scores = this.add(products, mask);
+    if (!past) return this.matMul(this.softmax(scores), values);
+    const own = this.mul(graph.node('ReduceSum', [this.mul(q, k), graph.longs(-1)]), scale);
+    const shares = this.softmax(this.concat([own, scores]));
+    const part = (from: number, to: number): T =>
+      graph.node('Slice', [shares, graph.longs(from), graph.longs(to), graph.longs(-1)]);
+    return this.add(this.mul(part(0, 1), v), this.matMul(part(1, 2 ** 31), values));
   }
 
   topK(x: T, k: number): [T, T] {

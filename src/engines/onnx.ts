@@ -3,6 +3,7 @@ import { InferenceSession, Tensor as OrtTensor } from 'onnxruntime-node';
 import type { Engine, Program } from '../models/ops.js';
 import type { Tensor, Weights } from '../models/tensor.js';
 import { mapValues } from '../records.js';
+import { onHost } from './on-host.js';
 import { OnnxGraph } from './onnx-graph.js';
 import { OnnxOps } from './onnx-ops.js';
 
@@ -33,9 +34,12 @@ export function openOnnx({ threads = 1, int8 = true } = {}): Engine {
     load(weights) {
       const sessions: Promise<InferenceSession>[] = [];
       return {
-        compile<In extends string, Out extends string>(program: Program<In, Out>) {
+        compile<In extends string, Out extends string, Kept extends Out>(
+          program: Program<In, Out>,
+          kept?: readonly Kept[],
+        ) {
           let session: Promise<InferenceSession> | undefined;
-          return async (inputs: Record<In, Tensor>) => {
+          return onHost<In, Out, Kept>(async (inputs) => {
             if (!session)
               sessions.push((session = InferenceSession.create(trace(program, weights, inputs, int8), options)));
             const outputs = await (
@@ -43,7 +47,7 @@ export function openOnnx({ threads = 1, int8 = true } = {}): Engine {
             ).run(mapValues(inputs, ({ data, shape }) => new OrtTensor(data, shape)));
             const tensors = mapValues(outputs, ({ data, dims }) => ({ data, shape: dims }));
             return tensors as Record<Out, Tensor>;
-          };
+          }, kept);
         },
         async dispose() {
           for (const session of sessions.splice(0)) await (await session).release();

@@ -1,6 +1,6 @@
 /** The op interface on TensorFlow.js, for any of its backends. */
 import * as tf from '@tensorflow/tfjs-core';
-import { lstmCell, type TrainingOps } from '../models/ops.js';
+import { lstmCell, NORM_EPSILON, type TrainingOps } from '../models/ops.js';
 import type { Random } from '../models/random.js';
 
 type T = tf.Tensor;
@@ -81,13 +81,81 @@ export class TfjsOps implements TrainingOps<T> {
     return tf.matMul(transposeA ? turned(a) : a, transposeB ? turned(b) : b);
   }
 
+  gelu(x: T): T {
+    return withGradient(
+      [x],
+      () => {
+        const share = tf.add(tf.mul(tf.erf(tf.mul(x, Math.SQRT1_2)), 0.5), 0.5);
+        return { value: tf.mul(x, share), keep: [x, share] };
+      },
+      (dy, [input, share]) => {
+        const density = tf.exp(tf.sub(-Math.log(2 * Math.PI) / 2, tf.mul(tf.square(input), 0.5)));
+        return [tf.mul(dy, tf.add(share, tf.mul(input, density)))];
+      },
+    );
+  }
+
+  layerNorm(x: T, name: string): T {
+    const [flat, gain, bias] = [table(x), this.weight(`${name}.weight`), this.weight(`${name}.bias`)];
+    const mean = (rows: T): T => tf.mul(tf.sum(rows, 1, true), 1 / widthOf(x));
+    const normalised = withGradient(
+      [flat, gain, bias],
+      () => {
+        const centred = tf.sub(flat, mean(flat));
+        const inverse = tf.rsqrt(tf.add(mean(tf.square(centred)), NORM_EPSILON));
+        const unit = tf.mul(centred, inverse);
+        return { value: tf.add(tf.mul(unit, gain), bias), keep: [unit, inverse, gain] };
+      },
+      (dy, [unit, inverse, kept]) => {
+        const slope = tf.mul(dy, kept);
+        const across = tf.sub(tf.sub(slope, mean(slope)), tf.mul(unit, mean(tf.mul(slope, unit))));
+        return [tf.mul(across, inverse), tf.sum(tf.mul(dy, unit), 0), tf.sum(dy, 0)];
+      },
+    );
+    return tf.reshape(normalised, x.shape);
+  }
+
+  power(x: T, exponent: number): T {
+    return withGradient(
+      [x],
+      () => ({ value: tf.pow(x, exponent), keep: [x] }),
+      (dy, [base]) => [tf.mul(dy, tf.mul(tf.pow(base, exponent - 1), exponent))],
+    );
+  }
+
+  detached(x: T): T {
+    return this.#unwatched(() => tf.clone(x));
+  }
+
+  heads(x: T, count: number): T {
+    return tf.transpose(tf.reshape(x, [...x.shape.slice(0, 2), count, -1]), [0, 2, 1, 3]);
+  }
+
+  merged(x: T): T {
+    return tf.reshape(tf.transpose(x, [0, 2, 1, 3]), [x.shape[0], x.shape[2]!, -1]);
+  }
+
+  padded(x: T, before: number): T {
+    return tf.concat([tf.zeros(x.shape.with(2, before)), x], 2);
+  }
+
+  attention([q, k, v]: [T, T, T], scale: number, mask: T, past?: [T, T]): T {
+    const [keys, values] = past ?? [k, v];
+    const scaled = tf.mul(q, scale);
+    const scores = tf.add(this.matMul(scaled, keys, true), mask);
+    if (!past) return this.matMul(tf.softmax(scores), values);
+    const shares = tf.softmax(this.concat([tf.sum(tf.mul(scaled, k), -1, true), scores]));
+    const [own, others] = tf.split(shares, [1, widthOf(scores)], 3);
+    return tf.add(tf.mul(own, v), this.matMul(others, values));
+  }
+
   sum(x: T, axis = -1): T {
     return tf.sum(x, axis);
   }
 
   max(x: T, axis = -1): T {
     const lines = axis === -1 ? x : turned(x);
-    const positions = this.#positions(() => tf.expandDims(tf.argMax(lines, -1), -1));
+    const positions = this.#unwatched(() => tf.expandDims(tf.argMax(lines, -1), -1));
     return tf.sum(this.take(lines, positions), -1);
   }
 
@@ -100,12 +168,12 @@ export class TfjsOps implements TrainingOps<T> {
   }
 
   topK(x: T, k: number): [T, T] {
-    const positions = this.#positions(() => tf.topk(x, k).indices);
+    const positions = this.#unwatched(() => tf.topk(x, k).indices);
     return [this.take(x, positions), positions];
   }
 
-  /** Finds positions where the gradient tape does not look. */
-  #positions(find: () => T): T {
+  /** Makes a tensor where the gradient tape does not look. */
+  #unwatched(find: () => T): T {
     return withGradient(
       [],
       () => ({ value: find() }),
@@ -141,6 +209,17 @@ export class TfjsOps implements TrainingOps<T> {
 
   lstm(x: T, initial: T, name: string): T {
     return tf.transpose(this.scan(tf.transpose(x, [1, 0, 2]), initial, name), [1, 0, 2]);
+  }
+
+  gru(x: T, initial: T, name: string): T {
+    let hidden = initial;
+    const states = tf.unstack(tf.transpose(this.dense(x, `${name}.input`), [1, 0, 2])).map((given) => {
+      const [fromInput, fromState] = [given, this.dense(hidden, `${name}.state`)].map((gates) => this.split(gates, 3));
+      const [reset, update] = [0, 1].map((gate) => tf.sigmoid(tf.add(fromInput[gate], fromState[gate])));
+      const candidate = tf.tanh(tf.add(fromInput[2], tf.mul(reset, fromState[2])));
+      return (hidden = tf.add(candidate, tf.mul(update, tf.sub(hidden, candidate))));
+    });
+    return tf.transpose(tf.stack(states), [1, 0, 2]);
   }
 
   biLstm(x: T, lengths: T, name: string): [T, T] {

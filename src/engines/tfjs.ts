@@ -3,6 +3,7 @@ import * as tf from '@tensorflow/tfjs-core';
 import type { TrainingEngine } from '../models/ops.js';
 import type { Tensor } from '../models/tensor.js';
 import { mapValues } from '../records.js';
+import { onHost } from './on-host.js';
 import type { TfjsOps } from './tfjs-ops.js';
 
 function upload({ data, shape }: Tensor): tf.Tensor {
@@ -30,8 +31,11 @@ export function tfjsEngine(backend: string, device: 'cpu' | 'gpu', Ops: typeof T
       const held = mapValues(weights, upload);
       const ops = new Ops(held);
       return {
-        compile: (program) => async (inputs) =>
-          scoped(() => mapValues(program<tf.Tensor>(ops, mapValues(inputs, upload)), download)),
+        compile: (program, kept) =>
+          onHost(
+            (inputs) => scoped(() => mapValues(program<tf.Tensor>(ops, mapValues(inputs, upload)), download)),
+            kept,
+          ),
         dispose: async () => tf.dispose(held),
       };
     },

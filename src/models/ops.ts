@@ -5,6 +5,8 @@
 import type { Random } from './random.js';
 import type { Tensor, Weights } from './tensor.js';
 
+export const NORM_EPSILON = 1e-12;
+
 export interface Ops<T> {
   weight(name: string): T;
   /** Takes x as a table of its last axis, and looks rows up: [...ids, width]. */
@@ -21,8 +23,12 @@ export interface Ops<T> {
   tanh(x: T): T;
   relu(x: T): T;
   exp(x: T): T;
+  /** x·Φ(x), exactly. */
+  gelu(x: T): T;
   /** From here to `take`, ops work along the last axis unless told otherwise. */
   softmax(x: T): T;
+  /** From `name.weight` and `name.bias`, with NORM_EPSILON. */
+  layerNorm(x: T, name: string): T;
   sum(x: T, axis?: number): T;
   max(x: T, axis?: -1 | -2): T;
   concat(parts: T[], axis?: number): T;
@@ -42,6 +48,17 @@ export interface Ops<T> {
    * length) and both directions' last states. A layer's weight is [4·width, in + width], in gate order i, o, f, c.
    */
   biLstm(x: T, lengths: T, name: string): [states: T, last: T];
+  /** [batch, n, count·size] to [batch, count, n, size]. */
+  heads(x: T, count: number): T;
+  /** Undoes `heads`. */
+  merged(x: T): T;
+  /** Puts so many zero slots before those of [batch, heads, slots, size]. */
+  padded(x: T, before: number): T;
+  /**
+   * softmax(scale·q·kᵀ + mask)·v over [batch, heads, n, size], with a mask of [batch, 1, n or 1, n]. Given a `past` of
+   * [batch, heads, slots, size], each of the n attends to itself and to the past, and the mask's last axis is the slots.
+   */
+  attention(qkv: [q: T, k: T, v: T], scale: number, mask: T, past?: [keys: T, values: T]): T;
   /** The identity, except in training. */
   dropout(x: T, rate: number): T;
 }
@@ -49,8 +66,14 @@ export interface Ops<T> {
 /** What losses need besides. Only the engines that can differentiate provide it. */
 export interface TrainingOps<T> extends Ops<T> {
   log(x: T): T;
+  /** x to a constant power. */
+  power(x: T, exponent: number): T;
+  /** x, with no gradient passed back. */
+  detached(x: T): T;
   /** Runs one layer over [batch, length, in], from a given state and an empty cell. */
   lstm(x: T, initial: T, name: string): T;
+  /** The same for a GRU, whose gates are `name.input` and `name.state`, in the order reset, update, candidate. */
+  gru(x: T, initial: T, name: string): T;
   /** softmax(logits)[ids] for logits [n, classes]. */
   probabilityOf(logits: T, ids: T): T;
 }
@@ -60,14 +83,27 @@ export type Program<In extends string, Out extends string> = <T>(ops: Ops<T>, in
 /** Gives terms whose sum is the loss. */
 export type Loss<In extends string> = <T>(ops: TrainingOps<T>, inputs: Record<In, T>) => T;
 
-/** Every call must pass inputs of the same types and ranks. */
-export type Compiled<In extends string, Out extends string> = (
-  inputs: Record<In, Tensor>,
-) => Promise<Record<Out, Tensor>>;
+/** A program's output that stays on the engine's device, to be an input later. Its owner must release it. */
+export interface Held {
+  readonly shape: readonly number[];
+  /** Keeps only these entries of the first axis. Entry i comes from `entries[i]`, which is i or beyond the new end. */
+  keep(entries: readonly number[]): void;
+  /** Overwrites slots from `at` on, along the last axis but one. The other axes must be equal. */
+  write(part: Held, at: number): void;
+  release(): void;
+}
+
+/** Every call must pass inputs of the same types and ranks. Outputs named in `Kept` stay on the device. */
+export type Compiled<In extends string, Out extends string, Kept extends Out = never> = (
+  inputs: Record<In, Tensor | Held>,
+) => Promise<Record<Exclude<Out, Kept>, Tensor> & Record<Kept, Held>>;
 
 /** One model's weights, held by an engine. */
 export interface Loaded {
-  compile<In extends string, Out extends string>(program: Program<In, Out>): Compiled<In, Out>;
+  compile<In extends string, Out extends string, Kept extends Out = never>(
+    program: Program<In, Out>,
+    kept?: readonly Kept[],
+  ): Compiled<In, Out, Kept>;
   dispose(): Promise<void>;
 }
 

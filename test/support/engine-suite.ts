@@ -45,6 +45,10 @@ export async function rerank(engine, examples, similarity) {
 }
 
 const x = floats([1, 2, 2], 1, 4, 3, 2);
+function attend(ops, input, withPast) {
+  const head = ops.heads(input, 1);
+  return ops.attention([head, head, head], 0, ops.mul(head, Math.LN2), withPast ? [head, head] : undefined);
+}
 const BY_HAND = {
   rows: [(ops, i) => ops.rows(i.x, i.ids), [3, 2, 1, 4]],
   dense: [(ops, i) => ops.dense(i.x, 'layer'), [11, 25, 13, 25]],
@@ -57,6 +61,14 @@ const BY_HAND = {
   topK: [(ops, i) => ops.topK(i.x, 2)[1], [1, 0, 0, 1]],
   take: [(ops, i) => ops.take(i.x, ops.expand(i.ids, -1)), [4, 3]],
   window: [(ops, i) => ops.window(i.x), [0, 0, 1, 4, 3, 2, 1, 4, 3, 2, 0, 0]],
+  gelu: [(ops, i) => ops.gelu(ops.sub(i.x, ops.mul(ops.add(ops.mul(i.x, 0), 1), 2))), [-0.158655, 1.9545, 0.841345, 0]],
+  layerNorm: [(ops, i) => ops.layerNorm(i.x, 'norm'), [-1, 4, 3, -2]],
+  heads: [(ops, i) => ops.heads(i.x, 2), [1, 3, 4, 2]],
+  padded: [(ops, i) => ops.merged(ops.padded(ops.heads(i.x, 2), 1)), [0, 0, 1, 4, 3, 2]],
+  // With a scale of 0 only the mask counts: shares of 1 to 8, then 2 to 1.
+  attention: [(ops, i) => attend(ops, i.x, false), [25 / 9, 20 / 9, 5 / 3, 10 / 3]],
+  // Here each position also gives itself a share of 1: 1 to 2 to 16, then 1 to 8 to 4.
+  'attention to a past': [(ops, i) => attend(ops, i.x, true), [51 / 19, 44 / 19, 23 / 13, 42 / 13]],
   softmax: [(ops, i) => ops.softmax(ops.mul(i.x, Math.LN2)), [1 / 9, 8 / 9, 2 / 3, 1 / 3]],
 };
 
@@ -75,12 +87,33 @@ export function servingSuite(name, open) {
     // The weight's third row lies beyond the bias, and is left out.
     const loaded = (await open()).load({
       'layer.weight': floats([3, 2], 1, 0, 1, 1, 9, 9),
+      'norm.weight': floats([2], 2, 3),
+      'norm.bias': floats([2], 1, 1),
       'layer.bias': floats([2], 10, 20),
     });
     for (const [op, [body, wanted]] of Object.entries(BY_HAND)) {
       const { y } = await loaded.compile((ops, inputs) => ({ y: body(ops, inputs) }))({ x, ids: ints([1, 2], 1, 0) });
       assert.ok(largestGap([...y.data], wanted) < 1e-5, `${op} gave ${y.data}`);
     }
+    await loaded.dispose();
+  });
+
+  test(`${name}: a held tensor can be thinned, written to and read again`, async () => {
+    const loaded = (await open()).load({});
+    const hold = loaded.compile((ops, inputs) => ({ y: ops.mul(inputs.x, 1) }), ['y']);
+    const { y: held } = await hold({ x: floats([3, 2, 1], 1, 2, 3, 4, 5, 6) });
+    const { y: part } = await hold({ x: floats([2, 1, 1], 7, 8) });
+    held.keep([2, 1]);
+    held.write(part, 1);
+    const { y } = await loaded.compile((ops, inputs) => ({ y: ops.mul(inputs.x, 1) }))({ x: held });
+    assert.deepEqual(
+      [[...y.shape], [...y.data]],
+      [
+        [2, 2, 1],
+        [5, 7, 3, 8],
+      ],
+    );
+    for (const each of [held, part]) each.release();
     await loaded.dispose();
   });
 

@@ -1,0 +1,40 @@
+/** Held tensors for the engines whose device is the host's own memory. */
+import type { Compiled, Held } from '../models/ops.js';
+import { sizeOf, type Tensor } from '../models/tensor.js';
+import { mapValues } from '../records.js';
+
+class HostHeld implements Held, Tensor {
+  shape: number[];
+  data: Tensor['data'];
+
+  constructor({ shape, data }: Tensor) {
+    [this.shape, this.data] = [shape, data];
+  }
+
+  keep(entries: readonly number[]): void {
+    const size = sizeOf(this.shape.slice(1));
+    entries.forEach((from, to) => from !== to && this.data.copyWithin(to * size, from * size, (from + 1) * size));
+    this.shape = this.shape.with(0, entries.length);
+    this.data = this.data.subarray(0, entries.length * size);
+  }
+
+  write({ shape, data }: HostHeld, at: number): void {
+    const [run, stride] = [sizeOf(shape.slice(-2)), sizeOf(this.shape.slice(-2))];
+    for (let from = 0, to = at * shape.at(-1)!; from < data.length; from += run, to += stride) {
+      this.data.set(data.subarray(from, from + run), to);
+    }
+  }
+
+  release(): void {}
+}
+
+/** A compiled program, from a function of host tensors. Its kept outputs must not share memory with anything. */
+export function onHost<In extends string, Out extends string, Kept extends Out>(
+  run: (inputs: Record<In, Tensor>) => Promise<Record<Out, Tensor>> | Record<Out, Tensor>,
+  kept: readonly string[] = [],
+): Compiled<In, Out, Kept> {
+  return async (inputs) =>
+    mapValues(await run(inputs as Record<In, Tensor>), (output, name) =>
+      kept.includes(name) ? new HostHeld(output) : output,
+    ) as Record<Out, HostHeld>;
+}
