@@ -2,7 +2,7 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import { FORMATS, type ReadOptions } from '../corpus/options.js';
 
-export type ReadFlags = Omit<ReadOptions, 'needSummary'>;
+export type ReadFlags = Omit<ReadOptions, 'needSummary' | 'untrimmed'>;
 
 function encodingName(label: string): string {
   try {

@@ -12,11 +12,13 @@ export const MAX_ID = 512;
 const NO_VALUE = /^(?:|nan|n\/?a|null|none)$/i;
 
 /** A string, a number as it prints, or the first of a list of references. */
-function stringOf(value: unknown): string | undefined {
-  if (typeof value === 'string') return value.trim();
+function untrimmedStringOf(value: unknown): string | undefined {
+  if (typeof value === 'string') return value;
   if (typeof value === 'number' || typeof value === 'bigint') return String(value);
-  return Array.isArray(value) && typeof value[0] === 'string' ? value[0].trim() : undefined;
+  return Array.isArray(value) && typeof value[0] === 'string' ? value[0] : undefined;
 }
+
+const stringOf = (value: unknown): string | undefined => untrimmedStringOf(value)?.trim();
 
 /** Reads the records of one file, which mostly have the same fields as the record before. */
 export class PostReader {
@@ -36,7 +38,7 @@ export class PostReader {
     if (!isPost(input)) return input;
     const { id, text } = input;
     if (text.length > MAX_RECORD) return { id, status: 'rejected', reason: TOO_LONG };
-    if (text !== '') return input;
+    if ((this.options.untrimmed ? text.trim() : text) !== '') return input;
     return this.options.needSummary
       ? { id, status: 'rejected', reason: 'the text is empty' }
       : filtered(id, 'no text to summarise');
@@ -63,9 +65,10 @@ export class PostReader {
 
     const text = fields[choice.text!];
     if (typeof text !== 'string') return rejected(`"${choice.text}" is not text`);
-    const post: Post = { id, text: text.trim() };
+    const contentOf = this.options.untrimmed ? untrimmedStringOf : stringOf;
+    const post: Post = { id, text: contentOf(text)! };
 
-    const summary = choice.summary !== undefined && stringOf(fields[choice.summary]);
+    const summary = choice.summary !== undefined && contentOf(fields[choice.summary]);
     if (summary) post.summary = summary;
     else if (this.options.needSummary) return rejected('the summary is empty');
 

@@ -8,6 +8,8 @@ export interface ReadOptions {
   summaries?: string;
   /** Rejects a record that has no summary, and refuses a file in which several fields could be the summary. */
   needSummary?: boolean;
+  /** Keeps the blanks and byte-order marks at the edges of a text or summary, unless its layout takes them for padding. */
+  untrimmed?: boolean;
   /** Told from the file's name and first lines if absent. */
   format?: Format;
   /** A label that `TextDecoder` knows; `utf-8` if absent. */
