@@ -34,7 +34,10 @@ export class Names {
   }
 
   /** A stage's name is that of its group, and of its topic unless it comes first and reads `posts`. */
-  of(name: StageName | 'posts' | 'results' | 'dead-letters' | 'templates' | 'jobs' | 'replay', lane?: Lane): string {
+  of(
+    name: StageName | 'posts' | 'results' | 'dead-letters' | 'templates' | 'jobs' | 'replay' | 'corpus',
+    lane?: Lane,
+  ): string {
     return `${this.prefix}.${name}${lane === 'bulk' ? '.bulk' : ''}`;
   }
 

@@ -1,4 +1,4 @@
-/** Reads every partition of a topic from given offsets, alone and in no group. */
+/** Reads a topic's partitions from given offsets, alone and in no group. */
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { KafkaConsumer, Message } from 'node-rdkafka';
@@ -9,6 +9,9 @@ import type { KafkaOptions } from './options.js';
 
 const LOOK_FOR_PARTITIONS_EVERY = 30_000;
 
+/** An offset for each partition, or none for a partition that is not to be read. */
+export type Offsets = readonly (number | undefined)[];
+
 export class Reader {
   #lookedAt = performance.now();
 
@@ -16,18 +19,19 @@ export class Reader {
     readonly consumer: KafkaConsumer,
     private readonly topic: string,
     /** For each partition, the offset after all that was read. */
-    private readonly next: number[],
+    private readonly next: (number | undefined)[],
   ) {}
 
   /** Offsets are kept under `group` only if the caller commits them in a transaction. */
-  static async open(options: KafkaOptions, topic: string, starts: readonly number[], group?: string): Promise<Reader> {
+  static async open(options: KafkaOptions, topic: string, starts: Offsets, group?: string): Promise<Reader> {
     const consumer = await connectConsumer(options, topic, {
       'group.id': group ?? `${new Names(options).prefix}.reader`,
       // Closing waits for the fetch that is under way.
       'fetch.wait.max.ms': 500,
     });
-    consumer.assign(starts.map((offset, partition) => ({ topic, partition, offset })));
-    return new Reader(consumer, topic, [...starts]);
+    const reader = new Reader(consumer, topic, [...starts]);
+    reader.#assign();
+    return reader;
   }
 
   /** A reader at the topic's start, and the offsets at which the topic ends now. */
@@ -45,14 +49,19 @@ export class Reader {
       return setTimeout(wait, []);
     });
     for (const { partition, offset } of this.consumer.position()) {
-      if (offset > this.next[partition]) this.next[partition] = offset;
+      if (offset > this.next[partition]!) this.next[partition] = offset;
     }
     return messages;
   }
 
   /** The records up to these offsets, and perhaps a few more. */
-  async *until(ends: readonly number[]): AsyncGenerator<Message[]> {
-    while (ends.some((end, partition) => this.next[partition] < end)) yield await this.poll(50);
+  async *until(ends: Offsets): AsyncGenerator<Message[]> {
+    while (this.shortOf(ends).length > 0) yield await this.poll(50);
+  }
+
+  /** The partitions that have not yet been read up to these offsets. */
+  shortOf(ends: Offsets): number[] {
+    return ends.flatMap((end = 0, partition) => ((this.next[partition] ?? Infinity) < end ? [partition] : []));
   }
 
   close(): Promise<void> {
@@ -68,6 +77,11 @@ export class Reader {
     const count = metadata?.topics.find(({ name }) => name === topic)?.partitions.length ?? 0;
     if (count <= next.length) return;
     while (next.length < count) next.push(0);
-    consumer.assign(next.map((offset, partition) => ({ topic, partition, offset })));
+    this.#assign();
+  }
+
+  #assign(): void {
+    const { consumer, topic, next } = this;
+    consumer.assign(next.flatMap((offset, partition) => (offset === undefined ? [] : [{ topic, partition, offset }])));
   }
 }

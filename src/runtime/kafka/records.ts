@@ -2,6 +2,7 @@
 import type { Message } from 'node-rdkafka';
 import { PostReader } from '../../corpus/inputs.js';
 import { jsonRow } from '../../corpus/json.js';
+import type { ReadOptions } from '../../corpus/options.js';
 import { filtered, isPost, type Refusal } from '../../corpus/post.js';
 import { type Fields, isFields } from '../../corpus/row.js';
 import { messageOf } from '../../errors.js';
@@ -58,39 +59,48 @@ function jsonFields(bytes: Buffer): Fields {
 
 async function foreignFields(bytes: Buffer, registry?: Registry): Promise<Fields> {
   if (!isConfluent(bytes)) return jsonFields(bytes);
-  if (!registry) throw new Error('it looks like the Confluent wire format, which needs a worker with --registry');
+  if (!registry) throw new Error('it looks like the Confluent wire format, which needs --registry on its reader');
   const value = await registry.read(bytes);
   if (Buffer.isBuffer(value)) return jsonFields(value);
   if (!isFields(value)) throw new Error('it is not a record');
   return { ...value };
 }
 
-/** Reads any record that a stage's topic may hold. One that cannot be read arrives rejected. */
-export async function readArrival(message: Message, registry?: Registry): Promise<Arrival> {
-  const { topic, partition, offset, key, value, timestamp: received } = message;
+/** What a record holds, before a stage's limits are applied. One that cannot be decoded is rejected. */
+export async function readRecord(
+  { topic, partition, offset, key, value }: Message,
+  registry?: Registry,
+  options: ReadOptions = {},
+): Promise<Carried | Refusal> {
   const keyId = key && key.length <= MOST_ID_BYTES ? key.toString() : '';
-  const spareId = keyId || `${topic}:${partition}:${offset}`;
-  const refused = ({ id, ...settled }: Refusal): Arrival => ({ id, text: '', received, settled, fresh: true });
-  const arrived = (input: Draft | Refusal): Arrival => (isPost(input) ? { ...input, received } : refused(input));
-  const rejected = (reason: string) => refused({ id: spareId, status: 'rejected', reason: reason.slice(0, 1000) });
+  const id = keyId || `${topic}:${partition}:${offset}`;
+  const rejected = (reason: string): Refusal => ({ id, status: 'rejected', reason: reason.slice(0, 1000) });
 
-  if (value === null && keyId) return refused(filtered(keyId, 'deleted'));
+  if (value === null && keyId) return filtered(keyId, 'deleted');
   if (!value?.length) return rejected('the record is empty');
   try {
-    if (isAvro(value)) {
-      const record = schemas.decode<Carried>(value, 'post', 'draft');
-      // Only a worker sets `received`, and it has admitted the post already.
-      const admitted = record.settled || record.received !== undefined;
-      if (admitted && Buffer.byteLength(record.id) <= MOST_ID_BYTES) return { received, ...record };
-      return arrived(admit(record, record));
-    }
+    if (isAvro(value)) return schemas.decode<Carried>(value, 'post', 'draft');
     if (value.length > MOST_POST_BYTES)
       return rejected(`too large: ${value.length} bytes, and the limit is ${MOST_POST_BYTES}`);
-    return arrived(admit(new PostReader({}).read(await foreignFields(value, registry), spareId)));
+    return new PostReader(options).read(await foreignFields(value, registry), id);
   } catch (error) {
     if (error instanceof RegistryOutage) throw error;
     return rejected(`cannot decode the record: ${messageOf(error)}`);
   }
+}
+
+/** Reads any record that a stage's topic may hold. One that cannot be read arrives rejected. */
+export async function readArrival(message: Message, registry?: Registry): Promise<Arrival> {
+  const received = message.timestamp;
+  const refused = ({ id, ...settled }: Refusal): Arrival => ({ id, text: '', received, settled, fresh: true });
+
+  const record = await readRecord(message, registry);
+  if ('status' in record) return refused(admit(record) as Refusal);
+  // Only a worker sets `received`, and it has admitted the post already.
+  const admitted = record.settled || record.received !== undefined;
+  if (admitted && Buffer.byteLength(record.id) <= MOST_ID_BYTES) return { received, ...record };
+  const input = admit(record, record);
+  return isPost(input) ? { ...input, received } : refused(input);
 }
 
 const deletion = (id: string) => resultOf(id, filtered(id, 'deleted'));

@@ -63,6 +63,8 @@ function plansOf(names: Names): Plan[] {
     { topic: names.of('dead-letters'), single: true, settings: queue },
     { topic: names.of('templates'), single: true, settings: table },
     { topic: names.of('jobs'), single: true, settings: table },
+    // No stage reads it, so it is never purged. Its readers divide it by offset.
+    { topic: names.of('corpus'), single: true, settings: queue },
   ];
 }
 
