@@ -1,9 +1,8 @@
 /** The vocabulary intersection of Hu et al. (2021): the part of a BERT vocabulary that a corpus's characters use. */
 import { readFile } from 'node:fs/promises';
 import type { ReadOptions } from '../corpus/options.js';
-import { postsOnly } from '../corpus/posts-only.js';
-import { readInputs } from '../corpus/read.js';
 import { HeadwaterError, messageOf } from '../errors.js';
+import { type CharacterCounts, countFiles } from './character-counts.js';
 
 const SPECIALS = new Set(['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]']);
 
@@ -15,12 +14,13 @@ export interface Intersection {
   kept: number;
   /** The share of the corpus's running text that the kept characters make up. */
   coverage: number;
-  /** The characters that BERT lacks, commonest first. */
+  /** The characters that BERT lacks, commonest first, and then by code point. */
   missing: [character: string, count: number][];
   rejected: number;
 }
 
-async function readBase(file: string): Promise<string[]> {
+/** The lines of a BERT vocab.txt, so that a token's place is its id. */
+export async function readBase(file: string): Promise<string[]> {
   try {
     // Two of BERT's Chinese tokens hold U+2028, so only a line feed ends a line.
     const tokens = new TextDecoder('utf-8', { fatal: true }).decode(await readFile(file)).split(/\r?\n/);
@@ -31,23 +31,11 @@ async function readBase(file: string): Promise<string[]> {
   }
 }
 
-/** Counts the characters of texts and summaries as they stand, with no normalising. */
-export async function intersect(
-  files: readonly string[],
-  options: ReadOptions & { base: string },
-): Promise<Intersection> {
-  const base = await readBase(options.base);
-  const tally = new Float64Array(0x110000);
-  const faults = { rejected: 0 };
-  for await (const inputs of readInputs(files, options)) {
-    for (const { text, summary = '' } of postsOnly(inputs, faults)) {
-      for (const character of text + summary) tally[character.codePointAt(0)!]++;
-    }
-  }
-  const counts = new Map<string, number>();
-  tally.forEach((count, code) => count > 0 && counts.set(String.fromCodePoint(code), count));
+export function intersectCounts(base: readonly string[], { counts, rejected }: CharacterCounts): Intersection {
   const known = new Set(base);
-  const missing = [...counts].filter(([character]) => !known.has(character)).toSorted(([, a], [, b]) => b - a);
+  const missing = [...counts]
+    .filter(([character]) => !known.has(character))
+    .toSorted(([a, aCount], [b, bCount]) => bCount - aCount || a.codePointAt(0)! - b.codePointAt(0)!);
   const total = (entries: [string, number][]): number => entries.reduce((sum, [, count]) => sum + count, 0);
   return {
     tokens: [...known].filter((token) => SPECIALS.has(token) || counts.has(token)),
@@ -55,6 +43,14 @@ export async function intersect(
     kept: counts.size - missing.length,
     coverage: 1 - total(missing) / (total([...counts]) || 1),
     missing,
-    rejected: faults.rejected,
+    rejected,
   };
+}
+
+/** Counts the characters in files, and intersects them with the vocabulary in the file `base`. */
+export async function intersect(
+  files: readonly string[],
+  options: ReadOptions & { base: string },
+): Promise<Intersection> {
+  return intersectCounts(await readBase(options.base), await countFiles(files, options));
 }

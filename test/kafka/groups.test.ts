@@ -8,6 +8,7 @@ import { Sender } from '../../dist/runtime/kafka/sender.js';
 import { makePosts } from '../runtime/posts.js';
 import { tinyPipeline } from '../support/tiny.js';
 import { Deployment, eventually, skip, startBroker } from './cluster.js';
+import { testTopicCounts } from './topic-counts.js';
 
 describe('groups and transactions', { skip }, () => {
   let broker, pipeline;
@@ -70,4 +71,6 @@ describe('groups and transactions', { skip }, () => {
         .toSorted(),
     );
   });
+
+  describe('counting a topic, in no group', () => testTopicCounts((t) => Deployment.open(t, broker, pipeline)));
 });

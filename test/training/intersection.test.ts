@@ -2,6 +2,9 @@ import assert from 'node:assert/strict';
 import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
+import { readInputs } from '../../dist/corpus/read.js';
+import { countCharacters, countFiles, sumCounts } from '../../dist/training/character-counts.js';
+import { intersect, intersectCounts } from '../../dist/training/intersection.js';
 import { headwater, needsShared, shared } from '../support/cli.ts';
 import { scratch } from '../support/tiny.ts';
 
@@ -16,9 +19,35 @@ test("`vocab` keeps the special tokens and the corpus's characters, in the base'
   assert.equal(headwater('vocab', corpus, '--base', base, '--output', base).status, 1);
 });
 
-// The file has one more, a stray byte-order mark at the edge of three texts, which reading trims away.
-test("BERT knows 4,348 of LCSTS's 4,512 characters", needsShared, () => {
+test('the edges of a text are counted, though other commands trim them', async () => {
+  writeFileSync(corpus, '\uFEFF{"text": " 京\\n", "summary": ["\uFEFF京"]}\n{"text": " "}\n');
+  const { counts, posts } = await countFiles([corpus]);
+  assert.deepEqual([Object.fromEntries(counts), posts], [{ '\n': 1, ' ': 1, 京: 2, '\uFEFF': 1 }, 1]);
+  for await (const [post] of readInputs([corpus])) assert.deepEqual([post.text, post.summary], ['京', '京']);
+});
+
+test('the counts of parts, summed in any order, intersect as the whole does', async () => {
+  writeFileSync(corpus, '{"text": "雪京"}\n{"text": "𠀀下京"}\n{\n');
+  writeFileSync(base, '[UNK]\n京\n');
+  const parts = [
+    await countCharacters([[{ id: 'b', text: '𠀀', summary: '雪京' }]]),
+    await countCharacters([[{ id: 'a', text: '下京' }], [{ id: 'c', status: 'rejected', reason: 'broken' }]]),
+  ];
+  const whole = await intersect([corpus], { base });
+  assert.deepEqual(intersectCounts(['[UNK]', '京'], sumCounts(parts)), whole);
+  assert.deepEqual([whole.missing.join(' '), whole.coverage, whole.rejected], ['下,1 雪,1 𠀀,1', 0.4, 1]);
+});
+
+test('`vocab` takes files or a topic, and refuses both or neither', () => {
+  const refusal = (...args) => headwater('vocab', ...args, '--base', base, '--output', output).stderr;
+  assert.match(refusal('--brokers', ''), /name the corpus's files, or give --brokers/);
+  assert.match(refusal(corpus, '--topic', 'news'), /--topic is for a topic, not files/);
+  assert.match(refusal('--brokers', 'no port', '--encoding', 'big5'), /--encoding is for files, not a topic/);
+});
+
+// One of them is a stray byte-order mark, which starts three summaries.
+test("BERT knows 4,348 of LCSTS's 4,513 characters", needsShared, () => {
   const bert = shared('corpora/bert-base-chinese-vocab.txt');
   const { stderr } = headwater('vocab', shared('corpora/lcsts-train.jsonl.gz'), '--base', bert, '--output', output);
-  assert.match(stderr, /Kept 4348 of the corpus's 4512 characters/);
+  assert.match(stderr, /Kept 4348 of the corpus's 4513 characters/);
 });
