@@ -6,6 +6,7 @@ export type ErrorCode =
   | 'bad-pipeline'
   | 'bad-bundle'
   | 'bad-index'
+  | 'bad-export'
   | 'bad-checkpoint'
   | 'missing-dependency'
   | 'stage-failed'

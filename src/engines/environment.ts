@@ -1,5 +1,5 @@
 /** The environment that a process must start with to run an engine well: native libraries read it as they load. */
-import { existsSync } from 'node:fs';
+import { existsSync, readFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { join } from 'node:path';
 
@@ -7,6 +7,14 @@ import { join } from 'node:path';
 function linkedRuntime(): string | undefined {
   const folders = createRequire(import.meta.url).resolve.paths('@tensorflow/tfjs-node-gpu') ?? [];
   return folders.map((folder) => join(folder, '@tensorflow/tfjs-node-gpu/deps/lib/libstdc++.so.6')).find(existsSync);
+}
+
+let hasBfloat16: boolean | undefined;
+
+/** Whether the processor multiplies bfloat16 numbers, and libtensorflow was started with oneDNN, which uses that. */
+export function multipliesInBfloat16(): boolean {
+  if (process.platform !== 'linux' || process.env.TF_ENABLE_ONEDNN_OPTS !== '1') return false;
+  return (hasBfloat16 ??= /\b(?:avx512|amx)_bf16\b/.test(readFileSync('/proc/cpuinfo', 'utf8')));
 }
 
 /** This process's environment, with what the engine needs. The user's own settings win. */

@@ -4,6 +4,7 @@ import {
   AttributeProto_AttributeType as Attribute,
   type NodeProtoSchema,
   type TensorProtoSchema,
+  type TypeProtoSchema,
   type ValueInfoProtoSchema,
   ModelProtoSchema,
   TensorProto_DataType as DataType,
@@ -27,21 +28,25 @@ const TYPES: Record<string, DataType> = {
   BigInt64Array: DataType.INT64,
 };
 
+/** The example's type and rank, and any size. */
+function typeOf({ shape, data }: Tensor): MessageInitShape<typeof TypeProtoSchema> {
+  const tensor = { elemType: TYPES[data.constructor.name], shape: { dim: shape.map(() => ({})) } };
+  return { value: { case: 'tensorType', value: tensor } };
+}
+
 /** A value in a graph is its name. */
 export class OnnxGraph {
   readonly #graph: Graph = { node: [], initializer: [], input: [], output: [] };
   #names = 0;
 
-  /** Declares an input of the example's type and rank, and of any size. */
-  input(name: string, { shape, data }: Tensor): string {
-    const tensor = { elemType: TYPES[data.constructor.name], shape: { dim: shape.map(() => ({})) } };
-    this.#graph.input.push({ name, type: { value: { case: 'tensorType', value: tensor } } });
+  input(name: string, example: Tensor): string {
+    this.#graph.input.push({ name, type: typeOf(example) });
     return name;
   }
 
-  output(name: string, value: string): void {
+  output(name: string, value: string, example?: Tensor): void {
     this.#graph.node.push({ opType: 'Identity', input: [value], output: [name] });
-    this.#graph.output.push({ name });
+    this.#graph.output.push({ name, type: example && typeOf(example) });
   }
 
   constant(data: Data, shape: number[] = [data.length]): string {
@@ -78,7 +83,8 @@ export class OnnxGraph {
   }
 
   serialise(): Uint8Array {
-    const opsetImport = [{ version: 18n }, { domain: 'com.microsoft', version: 1n }];
+    const domains = new Set(this.#graph.node.map(({ domain }) => domain));
+    const opsetImport = [...domains].map((domain) => ({ domain, version: domain ? 1n : 18n }));
     const graph = { name: 'headwater', ...this.#graph };
     return toBinary(ModelProtoSchema, create(ModelProtoSchema, { irVersion: 8n, opsetImport, graph }));
   }

@@ -1,4 +1,7 @@
-/** The op interface as ONNX nodes: running a program on these traces it into a graph. */
+/**
+ * The op interface as ONNX nodes: running a program on these traces it into a graph. An fp32 graph has only
+ * standard operators; an int8 one also has ONNX Runtime's own.
+ */
 import { NORM_EPSILON, type Ops } from '../models/ops.js';
 import type { Weights } from '../models/tensor.js';
 import { DataType, type OnnxGraph } from './onnx-graph.js';
@@ -40,7 +43,6 @@ export class OnnxOps implements Ops<T> {
   readonly sigmoid = (x: T): T => this.graph.node('Sigmoid', [x]);
   readonly relu = (x: T): T => this.graph.node('Relu', [x]);
   readonly exp = (x: T): T => this.graph.node('Exp', [x]);
-  readonly gelu = (x: T): T => this.graph.node('com.microsoft:Gelu', [x]);
   readonly softmax = (x: T): T => this.graph.node('Softmax', [x]);
   readonly sum = (x: T, axis = -1): T => this.graph.node('ReduceSum', [x, this.graph.longs(axis)], { keepdims: 0 });
   readonly max = (x: T, axis = -1): T => this.graph.node('ReduceMax', [x, this.graph.longs(axis)], { keepdims: 0 });
@@ -73,8 +75,16 @@ export class OnnxOps implements Ops<T> {
     return this.#once(name, () => [this.graph.constant(data, shape)])[0];
   }
 
+  gelu(x: T): T {
+    if (this.int8) return this.graph.node('com.microsoft:Gelu', [x]);
+    return this.mul(this.mul(x, 0.5), this.add(this.graph.node('Erf', [this.mul(x, Math.SQRT1_2)]), 1));
+  }
+
   matMul(a: T, b: T, transposeB = false): T {
-    return this.graph.node('com.microsoft:FusedMatMul', [a, b], { transB: Number(transposeB) });
+    if (this.int8) return this.graph.node('com.microsoft:FusedMatMul', [a, b], { transB: Number(transposeB) });
+    return transposeB
+      ? this.graph.node('Einsum', [a, b], { equation: '...ik,...jk->...ij' })
+      : this.graph.node('MatMul', [a, b]);
   }
 
   dense(x: T, name: string): T {
@@ -119,10 +129,10 @@ export class OnnxOps implements Ops<T> {
   attention([q, k, v]: [T, T, T], scale: number, mask: T, past?: [T, T]): T {
     const { graph } = this;
     const [keys, values] = past ?? [k, v];
-    const products = graph.node('com.microsoft:FusedMatMul', [q, keys], { transB: 1, alpha: { float: scale } });
-    const scores = this.add(products, mask);
+    const scaled = this.mul(q, scale);
+    const scores = this.add(this.matMul(scaled, keys, true), mask);
     if (!past) return this.matMul(this.softmax(scores), values);
-    const own = this.mul(graph.node('ReduceSum', [this.mul(q, k), graph.longs(-1)]), scale);
+    const own = graph.node('ReduceSum', [this.mul(scaled, k), graph.longs(-1)]);
     const shares = this.softmax(this.concat([own, scores]));
     const part = (from: number, to: number): T =>
       graph.node('Slice', [shares, graph.longs(from), graph.longs(to), graph.longs(-1)]);

@@ -7,17 +7,18 @@ import { onHost } from './on-host.js';
 import { OnnxGraph } from './onnx-graph.js';
 import { OnnxOps } from './onnx-ops.js';
 
-/** A program as an ONNX model, for inputs of the examples' types and ranks. */
+/** A program as an ONNX model, for inputs of the examples' types and ranks. `results` declare the outputs' likewise. */
 export function trace<In extends string, Out extends string>(
   program: Program<In, Out>,
   weights: Weights,
   examples: Record<In, Tensor>,
   int8: boolean,
+  results?: Record<Out, Tensor>,
 ): Uint8Array {
   const graph = new OnnxGraph();
   const inputs = mapValues(examples, (example, name) => graph.input(name, example));
   const outputs = program<string>(new OnnxOps(graph, weights, int8), inputs);
-  for (const name in outputs) graph.output(name, outputs[name]);
+  for (const name in outputs) graph.output(name, outputs[name], results?.[name]);
   return graph.serialise();
 }
 

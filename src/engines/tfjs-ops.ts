@@ -14,7 +14,13 @@ export function withGradient(
   return tf.customGrad((...args) => {
     const { value, keep = [] } = forward();
     (args.at(-1) as tf.GradSaveFunc)(keep);
-    return { value, gradFunc: backward };
+    const gradFunc = (dy: T, kept: T[]): T[] => {
+      // Left to TensorFlow.js, these and every intermediate would be held until the whole step ends.
+      const slopes = tf.tidy(() => backward(dy, kept));
+      tf.dispose([dy, ...kept]);
+      return slopes;
+    };
+    return { value, gradFunc };
   })(...inputs);
 }
 
@@ -31,7 +37,7 @@ const indices = (length: number, at: (i: number) => number): T =>
 export class TfjsOps implements TrainingOps<T> {
   constructor(
     private readonly weights: Record<string, T>,
-    private readonly random?: Random,
+    protected readonly random?: Random,
   ) {}
 
   readonly add = tf.add;
@@ -62,7 +68,18 @@ export class TfjsOps implements TrainingOps<T> {
   dense(x: T, name: string): T {
     const [whole, bias] = [this.weight(`${name}.weight`), this.weight(`${name}.bias`)];
     const weight = whole.shape[0] > bias.size ? tf.slice(whole, 0, bias.size) : whole;
-    return tf.reshape(tf.add(this.matMul(table(x), weight, true), bias), [...x.shape.slice(0, -1), bias.size]);
+    return withGradient(
+      [x, weight, bias],
+      () => {
+        const value = tf.add(this.product(table(x), weight, false, true), bias);
+        return { value: tf.reshape(value, x.shape.with(-1, bias.size)), keep: [x, weight] };
+      },
+      (dy, [input, kept]) => [
+        tf.reshape(this.product(table(dy), kept, false, false), x.shape),
+        this.product(table(dy), table(input), true, false),
+        tf.sum(table(dy), 0),
+      ],
+    );
   }
 
   matMul(a: T, b: T, transposeB = false): T {
@@ -82,15 +99,13 @@ export class TfjsOps implements TrainingOps<T> {
   }
 
   gelu(x: T): T {
+    const share = (input: T): T => tf.add(tf.mul(tf.erf(tf.mul(input, Math.SQRT1_2)), 0.5), 0.5);
     return withGradient(
       [x],
-      () => {
-        const share = tf.add(tf.mul(tf.erf(tf.mul(x, Math.SQRT1_2)), 0.5), 0.5);
-        return { value: tf.mul(x, share), keep: [x, share] };
-      },
-      (dy, [input, share]) => {
+      () => ({ value: tf.mul(x, share(x)), keep: [x] }),
+      (dy, [input]) => {
         const density = tf.exp(tf.sub(-Math.log(2 * Math.PI) / 2, tf.mul(tf.square(input), 0.5)));
-        return [tf.mul(dy, tf.add(share, tf.mul(input, density)))];
+        return [tf.mul(dy, tf.add(share(input), tf.mul(input, density)))];
       },
     );
   }
@@ -123,10 +138,6 @@ export class TfjsOps implements TrainingOps<T> {
     );
   }
 
-  detached(x: T): T {
-    return this.#unwatched(() => tf.clone(x));
-  }
-
   heads(x: T, count: number): T {
     return tf.transpose(tf.reshape(x, [...x.shape.slice(0, 2), count, -1]), [0, 2, 1, 3]);
   }
@@ -155,7 +166,7 @@ export class TfjsOps implements TrainingOps<T> {
 
   max(x: T, axis = -1): T {
     const lines = axis === -1 ? x : turned(x);
-    const positions = this.#unwatched(() => tf.expandDims(tf.argMax(lines, -1), -1));
+    const positions = this.#positions(() => tf.expandDims(tf.argMax(lines, -1), -1));
     return tf.sum(this.take(lines, positions), -1);
   }
 
@@ -168,12 +179,12 @@ export class TfjsOps implements TrainingOps<T> {
   }
 
   topK(x: T, k: number): [T, T] {
-    const positions = this.#unwatched(() => tf.topk(x, k).indices);
+    const positions = this.#positions(() => tf.topk(x, k).indices);
     return [this.take(x, positions), positions];
   }
 
-  /** Makes a tensor where the gradient tape does not look. */
-  #unwatched(find: () => T): T {
+  /** Finds positions where the gradient tape does not look. */
+  #positions(find: () => T): T {
     return withGradient(
       [],
       () => ({ value: find() }),

@@ -24,6 +24,8 @@ export interface Decoder {
    * hypotheses leaves rows unused. When a post ends, the last one takes its place.
    */
   step(beams: readonly Beam[], width: number): Promise<Continuations>;
+  /** Called once, however the search ends. */
+  close?(): void;
 }
 
 /** `State` is whatever the rules need to remember of a hypothesis. */
@@ -89,7 +91,15 @@ class Choices {
 }
 
 /** Each post's finished headlines, best first, from its first state. It has none if the rules left no way to finish. */
-export async function beamSearch<State>(
+export function beamSearch<State>(
+  decoder: Decoder,
+  starts: readonly State[],
+  search: Search<State>,
+): Promise<Finished<State>[][]> {
+  return explore(decoder, starts, search).finally(() => decoder.close?.());
+}
+
+async function explore<State>(
   decoder: Decoder,
   starts: readonly State[],
   search: Search<State>,

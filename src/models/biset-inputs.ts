@@ -1,15 +1,9 @@
 /** Turns encoded posts, templates and headlines into BiSET's input tensors. */
-import { type Encoded, END, PAD, START, UNKNOWN } from '../text/vocabulary.js';
-import type { BisetBatch, BisetSettings, DecoderInput, EncoderInput } from './biset.js';
+import { type Encoded, PAD } from '../text/vocabulary.js';
+import type { BisetBatch, BisetSettings, EncoderInput } from './biset.js';
+import { type Guided, paddingOf, targetInputs } from './copying-inputs.js';
 import { joinsTemplate } from './interaction.js';
-import { EXCLUDED, filled, floats, ints, lengthsOf, longest, masked, type Tensor } from './tensor.js';
-import { Trail, TRAIL_MARKS } from './trail.js';
-
-export interface Guided {
-  post: Encoded;
-  /** Encoded against the post. It has no words when there is no template. */
-  template: Encoded;
-}
+import { filled, ints, lengthsOf, longest, type Tensor } from './tensor.js';
 
 const bigramAt = (words: readonly number[], at: number): number => words[at] * 2 ** 20 + words[at + 1];
 
@@ -33,10 +27,6 @@ export function attended(settings: BisetSettings, { post, template }: Guided): E
     ids: [...post.ids, ...template.ids],
     words: [...post.words, ...template.words],
   };
-}
-
-function paddingOf(rows: readonly number[][], length: number): Tensor<Float32Array> {
-  return masked([rows.length, 1, length], lengthsOf(rows), 0, EXCLUDED);
 }
 
 /** Lengths are padded to a multiple of `lanes`. */
@@ -67,61 +57,12 @@ export function encoderInputs(
   };
 }
 
-/** Inputs for n decoder positions a post, to be filled in. */
-export function decoderInputs(
-  posts: readonly Encoded[],
-  n: number,
-  length: number,
-): { inputs: Record<DecoderInput, Tensor>; set(row: number, previous: number, trail: Trail): void } {
-  const inputs = {
-    padding: paddingOf(
-      posts.map(({ ids }) => ids),
-      length,
-    ),
-    previous: ints(posts.length, n),
-    marks: floats(posts.length, n, TRAIL_MARKS, length),
-    cursors: ints(posts.length, n),
-    copied: floats(posts.length, n, 1),
-  };
-  return {
-    inputs,
-    set(row, previous, trail) {
-      inputs.previous.data[row] = previous;
-      trail.write(inputs.marks.data, row, length);
-      if (!trail.copied) return;
-      inputs.cursors.data[row] = Math.floor(row / n) * length + trail.cursor;
-      inputs.copied.data[row] = 1;
-    },
-  };
-}
-
 /** A training batch, in which each headline is encoded against its post. */
 export function bisetBatch(
   settings: BisetSettings,
   batch: readonly (Guided & { headline: Encoded })[],
 ): Record<BisetBatch, Tensor> {
   const posts = batch.map((guided) => attended(settings, guided));
-  const length = longest(posts.map(({ ids }) => ids));
-  const n = longest(batch.map(({ headline }) => headline.ids)) + 1;
-  const words = batch.reduce((sum, { headline }) => sum + headline.ids.length + 1, 0);
-  const decoder = decoderInputs(posts, n, length);
-  const [steps, targets, writable, matches] = [ints(words), ints(words), floats(words), floats(words, length)];
-  let next = 0;
-  batch.forEach(({ headline }, i) => {
-    const post = posts[i];
-    let trail = Trail.start(post.words);
-    [...headline.words, END].forEach((word, at) => {
-      decoder.set(i * n + at, at > 0 ? headline.ids[at - 1] : START, trail);
-      trail = trail.after(word);
-      const copyable = trail.copied && word !== UNKNOWN;
-      if (copyable)
-        post.words.forEach((other, position) => (matches.data[next * length + position] = Number(other === word)));
-      const listed = word < settings.outputs;
-      // A number that the post has must be copied, so that search can forbid writing numbers at no cost.
-      writable.data[next] = Number(!copyable || (listed && !headline.keys[at].includes('#')));
-      targets.data[next] = listed ? word : UNKNOWN;
-      steps.data[next++] = i * n + at;
-    });
-  });
-  return { ...encoderInputs(settings, batch), ...decoder.inputs, steps, targets, writable, matches };
+  const headlines = batch.map(({ headline }) => headline);
+  return { ...encoderInputs(settings, batch), ...targetInputs(settings, posts, headlines) };
 }

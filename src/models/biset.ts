@@ -1,18 +1,28 @@
 /** BiSET (Wang, Quan and Wang, 2019, section 2.4), with a pointer-generator copy head. */
 import { z } from 'zod';
+import {
+  type Chances,
+  chancesOf,
+  type DecoderInput,
+  type Decoding,
+  initialCopying,
+  lastCopied,
+  outputSettings,
+  type Prediction,
+  type TargetInput,
+  trailScores,
+  wordLosses,
+} from './copying.js';
 import { InitialWeights } from './initial.js';
 import { initialInteraction, interact, interactionSettings, type Reading } from './interaction.js';
 import { type Loss, lstmCell, type Ops, type Program } from './ops.js';
 import type { Random } from './random.js';
 import type { Weights } from './tensor.js';
-import { TRAIL_MARKS } from './trail.js';
 
 export const bisetSettings = interactionSettings.extend({
   width: z.int().positive().multipleOf(4),
   layers: z.int().positive(),
-  /** How many of the vocabulary's first words can be written without being copied. */
-  outputs: z.int().positive(),
-  copy: z.boolean(),
+  ...outputSettings.shape,
   /** Whether the encoder is told which words recur in the post or stand in the template. */
   cues: z.boolean(),
   dropout: z.number(),
@@ -55,49 +65,32 @@ export function encode<T>(
   return { memory: ops.dropout(memory, settings.dropout), article: post.summary, kept };
 }
 
-/**
- * In the decoder, axis n is a headline's steps in training and a post's beams in search, so a post's memory is never
- * repeated. previous [posts, n]; padding [posts, 1, source]; marks, cursors (rows of the memory) and
- * copied [posts, n, 1] come from each position's `Trail`.
- */
-export type DecoderInput = 'padding' | 'previous' | 'marks' | 'cursors' | 'copied';
-type Decoding<T> = Record<DecoderInput | 'memory', T>;
-
 /** The previous word, and the source state that it was copied from. */
-function decoderInput<T>(ops: Ops<T>, settings: BisetSettings, { previous, cursors, copied, memory }: Decoding<T>): T {
-  const embedded = embed(ops, settings, previous);
-  return settings.copy ? ops.concat([embedded, ops.mul(ops.rows(memory, cursors), copied)]) : embedded;
+function decoderInput<T>(ops: Ops<T>, settings: BisetSettings, decoding: Decoding<T>): T {
+  const embedded = embed(ops, settings, decoding.previous);
+  return settings.copy ? ops.concat([embedded, lastCopied(ops, decoding)]) : embedded;
 }
 
-/** mixed [posts, n, width]; the chance of writing from the vocabulary [posts, n, 1], and of copying each position. */
-function attend<T>(
+/** `chancesOf` and `wordLosses` apply Eq. 20. */
+function predict<T>(
   ops: Ops<T>,
   settings: BisetSettings,
   hidden: T,
   { memory, padding, marks }: Decoding<T>,
-): { mixed: T; writing: T | number; copying: T } {
+): Prediction<T> {
   // Eq. 16 and 17: [posts, n, source]
-  let scores = ops.add(ops.matMul(ops.dense(hidden, 'attention'), memory, true), padding);
-  if (settings.copy) {
-    scores = ops.add(scores, ops.sum(ops.mul(marks, ops.expand(ops.mul(ops.dense(hidden, 'trail'), 4), -1)), -2));
-  }
-  const attention = ops.softmax(scores);
+  const scores = ops.add(ops.matMul(ops.dense(hidden, 'attention'), memory, true), padding);
+  const attention = ops.softmax(settings.copy ? ops.add(scores, trailScores(ops, hidden, marks)) : scores);
   // Eq. 18 and 19: [posts, n, width]
   const both = ops.concat([ops.matMul(attention, memory), hidden]);
   const mixed = ops.dropout(ops.tanh(ops.dense(both, 'mix')), settings.dropout);
-  if (!settings.copy) return { mixed, writing: 1, copying: ops.mul(attention, 0) };
-  const writing = ops.sigmoid(ops.dense(both, 'switch'));
-  return { mixed, writing, copying: ops.mul(attention, ops.sub(1, writing)) };
+  return settings.copy ? { mixed, pointer: { writing: ops.sigmoid(ops.dense(both, 'switch')), attention } } : { mixed };
 }
 
 export type StepInput = DecoderInput | 'memory' | 'state' | 'parents' | 'asked';
-export type StepOutput = 'nextState' | 'copying' | 'askedChances' | 'topChances' | 'topWords';
 
-/**
- * One step of search. `state` holds each layer's hidden state and cell, and `parents` picks each beam's row of it.
- * Gives the chance of copying each position, of writing each `asked` word, and of writing the `top` likeliest.
- */
-export function step(settings: BisetSettings, top: number): Program<StepInput, StepOutput> {
+/** One step of search. `state` holds each layer's hidden state and cell, and `parents` picks each beam's row of it. */
+export function step(settings: BisetSettings): Program<StepInput, Chances | 'nextState'> {
   return (ops, inputs) => {
     const state = ops.split(ops.rows(inputs.state, inputs.parents), 2 * settings.layers);
     let hidden = decoderInput(ops, settings, inputs);
@@ -107,27 +100,14 @@ export function step(settings: BisetSettings, top: number): Program<StepInput, S
       [hidden] = pair;
       return pair;
     });
-    const { mixed, writing, copying } = attend(ops, settings, hidden, inputs);
-    // Eq. 20, tied to the embeddings: [posts, beams, outputs]
-    const chances = ops.softmax(ops.dense(mixed, 'embedding'));
-    const [topChances, topWords] = ops.topK(chances, top);
-    return {
-      nextState: ops.concat(next),
-      copying,
-      askedChances: ops.mul(ops.take(chances, inputs.asked), writing),
-      topChances: ops.mul(topChances, writing),
-      topWords,
-    };
+    const chances = chancesOf(ops, settings, predict(ops, settings, hidden, inputs), inputs.asked);
+    return { nextState: ops.concat(next), ...chances };
   };
 }
 
-/**
- * `steps` [words] picks the steps that are not padding. For each, `targets` is the word's id, `writable` is 0 if it
- * must be copied, and `matches` [words, source] marks where it stands in the post.
- */
-export type BisetBatch = EncoderInput | DecoderInput | 'steps' | 'targets' | 'writable' | 'matches';
+export type BisetBatch = EncoderInput | DecoderInput | TargetInput;
 
-/** Eq. 22: each word's negative log-likelihood. */
+/** Eq. 22 */
 export function bisetLoss(settings: BisetSettings): Loss<BisetBatch> {
   return (ops, inputs) => {
     const { memory, article } = encode(ops, settings, inputs);
@@ -136,13 +116,7 @@ export function bisetLoss(settings: BisetSettings): Loss<BisetBatch> {
     for (const layer of layersOf(settings)) {
       hidden = ops.lstm(layer > 0 ? ops.dropout(hidden, settings.dropout) : hidden, article, `decoder.${layer}`);
     }
-    const { mixed, writing, copying } = attend(ops, settings, hidden, decoding);
-    let chance = ops.probabilityOf(ops.dense(ops.rows(mixed, inputs.steps), 'embedding'), inputs.targets);
-    if (typeof writing !== 'number') {
-      const written = ops.mul(ops.mul(chance, inputs.writable), ops.sum(ops.rows(writing, inputs.steps)));
-      chance = ops.add(written, ops.sum(ops.mul(ops.rows(copying, inputs.steps), inputs.matches)));
-    }
-    return ops.mul(ops.log(ops.add(chance, 1e-10)), -1);
+    return wordLosses(ops, predict(ops, settings, hidden, decoding), inputs);
   };
 }
 
@@ -160,9 +134,6 @@ export function initialBiset(settings: BisetSettings, vocabularySize: number, ra
   initialInteraction(initial, settings);
   initial.dense('attention', width, width);
   initial.dense('mix', 2 * width, width);
-  if (copy) {
-    initial.dense('trail', width, TRAIL_MARKS).bias.set([0.5, -0.5, 0.25, 0.25]);
-    initial.dense('switch', 2 * width, 1);
-  }
+  if (copy) initialCopying(initial, width);
   return initial.weights;
 }

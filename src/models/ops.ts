@@ -68,8 +68,6 @@ export interface TrainingOps<T> extends Ops<T> {
   log(x: T): T;
   /** x to a constant power. */
   power(x: T, exponent: number): T;
-  /** x, with no gradient passed back. */
-  detached(x: T): T;
   /** Runs one layer over [batch, length, in], from a given state and an empty cell. */
   lstm(x: T, initial: T, name: string): T;
   /** The same for a GRU, whose gates are `name.input` and `name.state`, in the order reset, update, candidate. */

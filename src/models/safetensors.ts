@@ -34,10 +34,14 @@ function widen(bits: Uint16Array): Float32Array {
   return values;
 }
 
-export function fromSafetensors(bytes: Buffer): { weights: Weights; metadata: Record<string, string> } {
+export function fromSafetensors(
+  bytes: Buffer,
+  wanted = (_name: string): boolean => true,
+): { weights: Weights; metadata: Record<string, string> } {
   const start = 8 + Number(bytes.readBigUInt64LE());
   const { __metadata__: metadata = {}, ...entries } = JSON.parse(bytes.toString('utf8', 8, start));
-  const weights = mapValues(entries as Record<string, Entry>, ({ dtype, shape, data_offsets: [from, to] }, name) => {
+  const chosen = Object.fromEntries(Object.entries<Entry>(entries).filter(([name]) => wanted(name)));
+  const weights = mapValues(chosen, ({ dtype, shape, data_offsets: [from, to] }, name) => {
     if (dtype !== 'F16' && dtype !== 'F32') throw new Error(`${name} is ${dtype}, not F16 or F32`);
     const { buffer } = new Uint8Array(bytes.subarray(start + from, start + to));
     const data = dtype === 'F16' ? widen(new Uint16Array(buffer)) : new Float32Array(buffer);

@@ -1,5 +1,6 @@
-/** The `generate` stage: BiSET writes each post's headline, guided by its template. */
+/** The `generate` stage: the bundle's generator writes each post's headline, guided by its template if it takes one. */
 import type { Bundle } from '../models/bundle.js';
+import { takesTemplate } from '../models/generators.js';
 import type { Engine } from '../models/ops.js';
 import { tokenOffsets } from '../text/tokens.js';
 import { byLanguage, type Tokenised } from './by-language.js';
@@ -32,9 +33,9 @@ export async function generateStage(pipeline: Pipeline, bundles: ByLanguage<Bund
 
 async function write(writer: Writer, drafts: Tokenised[]): Promise<Draft[]> {
   // In a pipeline with no `rerank`, the top hit is the template.
-  const guided = drafts.map(({ candidates, ...draft }) => ({
+  const guided = drafts.map(({ candidates, template, ...draft }) => ({
     ...draft,
-    template: draft.template ?? candidates?.[0],
+    ...(takesTemplate(writer.model) && { template: template ?? candidates?.[0] }),
     ...(draft.explain && { candidates }),
   }));
   const written = await writer.write(guided);

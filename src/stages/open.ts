@@ -13,6 +13,7 @@ import { retrieveStage } from './retrieve.js';
 import { type ByLanguage, openBundles, openTemplates } from './routes.js';
 import type { Stage, StageName, StageOptions } from './stage.js';
 import { vocabularyStage } from './vocabulary.js';
+import { warmUp } from './warm-up.js';
 
 /** The stages come back in the pipeline's order, with their models warmed up. */
 export async function openStages(options: StageOptions = {}, names?: readonly StageName[]): Promise<Stage[]> {
@@ -44,12 +45,7 @@ export async function loadStages(
         'engine ready',
       );
     }
-    const stage = await open(engine);
-    const candidates = [{ id: '', headline: 'a', score: 0 }];
-    await stage.process(
-      [...bundles.keys()].map((language) => ({ id: '', text: 'a', language, offsets: [0, 1], candidates })),
-    );
-    return stage;
+    return warmUp(await open(engine), bundles);
   }
 
   const openers: Record<StageName, () => Promise<Stage> | Stage> = {

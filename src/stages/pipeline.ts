@@ -1,6 +1,7 @@
 /** The pipeline file: its schema, and finding and reading one. */
 import { existsSync } from 'node:fs';
 import { readFile } from 'node:fs/promises';
+import { homedir } from 'node:os';
 import { basename, dirname, extname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
@@ -34,7 +35,13 @@ const schema = z.strictObject({
   filter: z.strictObject({ minScore: z.number().default(3) }).prefault({}),
   vocabulary: z.strictObject({ minCoverage: z.number().min(0).max(1).default(0.4) }).prefault({}),
   retrieve: z.strictObject({ candidates: z.int().min(1).max(100).default(30) }).prefault({}),
-  generate: z.strictObject({ beam: z.int().min(1).max(16).default(5) }).prefault({}),
+  generate: z
+    .strictObject({
+      beam: z.int().min(1).max(16).default(5),
+      /** What `train` makes for this pipeline. In use, the bundle decides. */
+      architecture: z.enum(['biset', 'unilm']).default('biset'),
+    })
+    .prefault({}),
 });
 
 export type Pipeline = z.infer<typeof schema> & { name: string };
@@ -48,12 +55,15 @@ export async function readPipeline(nameOrPath = 'default'): Promise<Pipeline> {
     pipeline = schema.parse(parse(await readFile(file, 'utf8')));
   } catch (error) {
     const why = error instanceof z.ZodError ? `\n${z.prettifyError(error)}` : messageOf(error);
-    const hint = existsSync(file) ? '' : '; give default, lcsts, gigaword or the path of a YAML file';
+    const hint = existsSync(file)
+      ? ''
+      : '; give default, lcsts, gigaword, lcsts-bert, gigaword-bert or the path of a YAML file';
     throw new HeadwaterError('bad-pipeline', `pipeline ${nameOrPath}: ${why}${hint}`, { cause: error });
   }
+  const located = (path: string): string => resolve(dirname(file), path.replace(/^~(?=\/)/, homedir));
   for (const each of Object.values(pipeline.languages)) {
-    each.model = resolve(dirname(file), each.model);
-    each.templates &&= resolve(dirname(file), each.templates);
+    each.model = located(each.model);
+    each.templates &&= located(each.templates);
   }
   return { name: basename(file, extname(file)), ...pipeline };
 }

@@ -12,6 +12,7 @@ type Rerank = (drafts: Tokenised[]) => Promise<Draft[]>;
 
 async function openRerank(bundle: Bundle, engine: Engine): Promise<Rerank> {
   const { language, vocabulary, limits, reranker: settings } = bundle;
+  if (!settings) return async (drafts) => drafts;
   const idsOf = (text: string, limit: number, offsets?: number[]): number[] =>
     rerankIds(tokenKeys(text, language, offsets).slice(0, limit), vocabulary, settings);
   const loaded = engine.load(await bundle.weights('reranker'));

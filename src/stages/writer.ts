@@ -1,9 +1,9 @@
 /** Writes headlines with one language's generator: encodes posts, searches under the rules, and spells the result. */
 import { inBatches } from '../models/batches.js';
 import { beamSearch, type Finished } from '../models/beam-search.js';
-import { Biset } from '../models/biset-decoder.js';
-import type { Guided } from '../models/biset-inputs.js';
-import type { Bundle } from '../models/bundle.js';
+import type { Guided } from '../models/copying-inputs.js';
+import type { Generator } from '../models/decoder.js';
+import { generatorOf, type Model } from '../models/generators.js';
 import type { Loaded } from '../models/ops.js';
 import { Trail } from '../models/trail.js';
 import { type Course, Faithful, OUTSET } from '../text/faithful.js';
@@ -15,7 +15,6 @@ import type { Encoded } from '../text/vocabulary.js';
 import type { Pipeline } from './pipeline.js';
 import type { Alternative, Draft, Template, Written } from './stage.js';
 
-const BATCH_TOKENS = 2048;
 /** In characters, unless the pipeline says otherwise. */
 const READABLE_LENGTH = { zh: 32, en: 100 };
 /** The tokens in a fallback headline. */
@@ -49,16 +48,16 @@ function advance(state: State, words: readonly number[], next: number): State | 
 const rounded = (value: number): number => Math.round(value * 1000) / 1000;
 
 export class Writer {
-  readonly #biset: Biset;
+  readonly #generator: Generator;
   readonly #masked: boolean;
   readonly #maxLength: number;
 
   constructor(
-    private readonly model: Pick<Bundle, 'id' | 'language' | 'vocabulary' | 'limits' | 'generator'>,
+    readonly model: Model,
     loaded: Loaded,
     private readonly style: { form: Pipeline['form']; beam: number; maxLength?: number },
   ) {
-    this.#biset = new Biset(model.generator, loaded);
+    this.#generator = generatorOf(model, loaded, style.beam);
     this.#masked = style.form === 'corpus' && model.language === 'en';
     this.#maxLength = style.maxLength ?? (style.form === 'readable' ? READABLE_LENGTH[model.language] : Infinity);
   }
@@ -78,8 +77,8 @@ export class Writer {
     });
     return inBatches(
       tasks,
-      ({ post }) => post.ids.length,
-      BATCH_TOKENS,
+      (task) => this.#generator.tokensOf(task),
+      this.#generator.batchTokens,
       (batch) => this.#writeBatch(batch),
     );
   }
@@ -105,7 +104,7 @@ export class Writer {
 
   async #writeBatch(batch: Task[]): Promise<Written[]> {
     const { limits, generator } = this.model;
-    const { decoder, kept } = await this.#biset.start(batch);
+    const { decoder, kept } = await this.#generator.start(batch);
     const found = await beamSearch(
       decoder,
       batch.map((task) => ({ task, course: OUTSET })),
@@ -118,7 +117,7 @@ export class Writer {
     );
     return batch.map((task, i) => {
       const written = this.#written(task, found[i]);
-      if (!task.request.explain) return written;
+      if (!task.request.explain || !kept) return written;
       const gate = task.post.keys.map((_, at) => ({
         word: surfaceAt(task.source, at),
         kept: rounded(kept.data[i * kept.shape[1] + at]),

@@ -9,7 +9,7 @@ import { HeadwaterError, messageOf } from '../errors.js';
 const MANIFEST = 'manifest.json';
 
 export interface Format<Facts> {
-  kind: 'bundle' | 'index';
+  kind: 'bundle' | 'index' | 'export';
   version: number;
   /** What the manifest says beside the format and the checksums. */
   facts: z.ZodType<Facts>;

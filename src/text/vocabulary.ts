@@ -2,7 +2,7 @@
 import { BLANK, shapeOf } from './tokens.js';
 
 export const [PAD, UNKNOWN, START, END] = [0, 1, 2, 3];
-const SPECIALS = ['[PAD]', '[UNK]', '[START]', '[END]'];
+export const SPECIALS = ['[PAD]', '[UNK]', '[START]', '[END]'];
 
 export interface Encoded {
   keys: string[];
@@ -44,9 +44,17 @@ export class Vocabulary {
   }
 }
 
+export interface Count {
+  all: number;
+  headlines: number;
+}
+
 /** Counts a corpus's tokens in a stream, to choose a vocabulary. */
 export class VocabularyCounter {
-  readonly #counts = new Map<string, { all: number; headlines: number }>();
+  readonly counts = new Map<string, Count>();
+
+  /** Keys that `spell` makes equal are counted as one. */
+  constructor(private readonly spell: (key: string) => string = shapeOf) {}
 
   add(text: readonly string[], headline: readonly string[]): void {
     for (const key of text) this.#count(key).all++;
@@ -57,16 +65,16 @@ export class VocabularyCounter {
     }
   }
 
-  #count(key: string): { all: number; headlines: number } {
-    const shape = shapeOf(key);
-    let count = this.#counts.get(shape);
-    if (!count) this.#counts.set(shape, (count = { all: 0, headlines: 0 }));
+  #count(key: string): Count {
+    const shape = this.spell(key);
+    let count = this.counts.get(shape);
+    if (!count) this.counts.set(shape, (count = { all: 0, headlines: 0 }));
     return count;
   }
 
   /** The commonest tokens. Those commonest in headlines come first, so that a generator can write from a prefix. */
   vocabulary(size: number, minCount: number): Vocabulary {
-    const kept = [...this.#counts]
+    const kept = [...this.counts]
       .filter(([key, count]) => count.all >= minCount && key !== BLANK)
       .toSorted(([, a], [, b]) => b.all + b.headlines - a.all - a.headlines)
       .slice(0, size - SPECIALS.length)

@@ -28,7 +28,7 @@ function squaredNorm(values: Float32Array): number {
   return sum;
 }
 
-/** Updates the weights and moments in place. `scale` turns the gradients of a sum into those of a mean. */
+/** Updates, in place, the weights that have gradients, and their moments. `scale` turns the gradients of a sum into those of a mean. */
 export function adamStep(
   weights: Weights,
   { first, second }: Moments,
@@ -38,10 +38,12 @@ export function adamStep(
   const norm = scale * Math.sqrt(Object.values(gradients).reduce((sum, values) => sum + squaredNorm(values), 0));
   const factor = scale * Math.min(1, (schedule.clipNorm ?? Infinity) / (norm || 1));
   const rate = rateAt(schedule, step, steps);
-  const pace = (rate * Math.sqrt(1 - BETA2 ** step)) / (1 - BETA1 ** step);
-  for (const [name, { data, shape }] of Object.entries(weights)) {
+  const { beta2 = BETA2 } = schedule;
+  const pace = (rate * Math.sqrt(1 - beta2 ** step)) / (1 - BETA1 ** step);
+  for (const name in gradients) {
+    const { data, shape } = weights[name];
     const keep = shape.length > 1 ? 1 - rate * schedule.decay : 1;
-    const terms = { factor, pace, keep, l2: schedule.l2, bound: schedule.clipValue ?? Infinity };
+    const terms = { factor, pace, keep, beta2, l2: schedule.l2, bound: schedule.clipValue ?? Infinity };
     update(data, first[name].data, second[name].data, gradients[name], terms);
   }
 }
@@ -51,7 +53,7 @@ function update(
   first: Float32Array,
   second: Float32Array,
   gradient: Float32Array,
-  { factor, pace, keep, l2, bound }: Record<'factor' | 'pace' | 'keep' | 'l2' | 'bound', number>,
+  { factor, pace, keep, beta2, l2, bound }: Record<'factor' | 'pace' | 'keep' | 'beta2' | 'l2' | 'bound', number>,
 ): void {
   for (let i = 0; i < weight.length; i++) {
     let slope = gradient[i] * factor;
@@ -59,7 +61,7 @@ function update(
     // The tiny term keeps an unused row's moments from decaying into slow subnormal numbers.
     slope += l2 * weight[i] + 1e-16;
     const mean = (first[i] = BETA1 * first[i] + (1 - BETA1) * slope);
-    const square = (second[i] = BETA2 * second[i] + (1 - BETA2) * slope * slope);
+    const square = (second[i] = beta2 * second[i] + (1 - beta2) * slope * slope);
     weight[i] = keep * weight[i] - (pace * mean) / (Math.sqrt(square) + EPSILON);
   }
 }

@@ -8,11 +8,15 @@ import type { Job } from './fit.js';
 export function modelCard(
   facts: BundleFacts,
   { examples, recipe, engine }: Job,
-  run: { files: readonly string[]; scores: Rouge; templateScore: number; templates: number },
+  run: { files: readonly string[]; scores: Rouge; templateScore?: number; templates: number },
 ): string {
+  const { generator } = recipe;
+  const writer = 'pretrained' in generator ? `BERT, fine-tuned from \`${basename(generator.pretrained)}\`` : 'BiSET';
+  const pick =
+    run.templateScore === undefined ? '' : `| The reranker's pick, ROUGE-1 | ${run.templateScore.toFixed(2)} |\n`;
   return `# ${facts.name}
 
-A Headwater bundle that writes ${facts.language === 'zh' ? 'Chinese' : 'English'} headlines with Fast Rerank and BiSET.
+A Headwater bundle that writes ${facts.language === 'zh' ? 'Chinese' : 'English'} headlines with ${facts.reranker ? 'Fast Rerank and ' : ''}${writer}.
 
 ## Data and terms
 
@@ -27,8 +31,7 @@ On ${examples.validation.length} held-out pairs, which also chose the checkpoint
 | What | F1 |
 |---|---|
 | Headlines, ROUGE-1 / 2 / L | ${formatRouge(run.scores)} |
-| The reranker's pick, ROUGE-1 | ${run.templateScore.toFixed(2)} |
-
+${pick}
 ## Settings
 
 \`\`\`yaml

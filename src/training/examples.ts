@@ -7,7 +7,7 @@ import { Random } from '../models/random.js';
 import { Pairs } from '../retrieval/pairs.js';
 import type { Language } from '../text/language.js';
 import { tokenKeys } from '../text/tokens.js';
-import { type Vocabulary, VocabularyCounter } from '../text/vocabulary.js';
+import type { Encoded, Vocabulary, VocabularyCounter } from '../text/vocabulary.js';
 import type { Pair } from '../stages/pairs.js';
 import type { Recipe } from './recipe.js';
 
@@ -40,9 +40,10 @@ export class Examples {
     corpus: AsyncIterable<Pair[]>,
     language: Language,
     recipe: Recipe,
+    counter: VocabularyCounter,
     path: string,
   ): Promise<Examples> {
-    const [pairs, counter, checksum] = [new Pairs(language), new VocabularyCounter(), createHash('sha256')];
+    const [pairs, checksum] = [new Pairs(language), createHash('sha256')];
     const file = await open(path, 'w+');
     const offsets = [0];
     try {
@@ -89,6 +90,20 @@ export class Examples {
 
   headlineKeys(headline: string): string[] {
     return tokenKeys(headline, this.language).slice(0, this.recipe.limits.headline);
+  }
+
+  /** A pair's headline, or nothing for no pair. */
+  headlineOf(pair: number | undefined): string {
+    return pair === undefined ? '' : this.pairs.headlineOf(pair);
+  }
+
+  /** A pair, with another pair's headline as its template. */
+  encode(pair: number, guide?: number): Record<'post' | 'template' | 'headline', Encoded> {
+    const post = this.vocabulary.encode(this.postKeys(pair));
+    const [template, headline] = [guide, pair].map((each) =>
+      this.vocabulary.encode(this.headlineKeys(this.headlineOf(each)), post),
+    );
+    return { post, template, headline };
   }
 
   close(): Promise<void> {

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
 import { HeadwaterError } from '../errors.js';
 import { log } from '../log.js';
-import type { Loaded, Loss, TrainingEngine } from '../models/ops.js';
+import type { Engine, Loaded, Loss, TrainingEngine } from '../models/ops.js';
 import { Random } from '../models/random.js';
 import type { Tensor, Weights } from '../models/tensor.js';
 import { adamStep, zeroMoments } from './adam.js';
@@ -12,6 +12,8 @@ import type { Examples } from './examples.js';
 import type { Recipe, Schedule } from './recipe.js';
 
 const CHECKPOINT_MS = 120_000;
+/** A large model is saved less often, so that saving takes no more than this share of the time. */
+const CHECKPOINT_SHARE = 0.02;
 /** Pairs are sorted by length within this many batches, to save padding while keeping the order random. */
 const WINDOW = 16;
 
@@ -22,6 +24,8 @@ export interface Job {
   recipe: Recipe;
   examples: Examples;
   engine: TrainingEngine;
+  /** What runs a model between passes. */
+  server: Engine;
   /** Where checkpoints go. */
   folder: string;
   progress: Progress;
@@ -32,18 +36,26 @@ export interface Job {
 export interface Lesson<In extends string> {
   name: string;
   schedule: Schedule;
-  initial(random: Random): Weights;
+  initial(random: Random): Weights | Promise<Weights>;
+  /** Matches the names of the weights that stay as they start. */
+  fixed?: RegExp;
+  /** How long a pair is, if not as long as its text. */
+  sizeOf?(pair: number): number;
   loss: Loss<In>;
   /** The tensors for some pairs, and how many terms the loss is averaged over. */
   batch(pairs: number[], random: Random): { inputs: Record<In, Tensor>; terms: number };
+  /** Sees the weights after each pass. */
+  watch?(weights: Weights): void;
   /** Higher is better. */
   validate(loaded: Loaded): Promise<number>;
 }
 
-function batchesOf(examples: Examples, size: number, random: Random): Uint32Array[] {
-  const order = random.shuffle(examples.training.slice());
+function batchesOf(pairs: Uint32Array, sizeOf: (pair: number) => number, size: number, random: Random): Uint32Array[] {
+  const order = random.shuffle(pairs.slice());
   for (let start = 0; start < order.length; start += WINDOW * size) {
-    order.subarray(start, start + WINDOW * size).sort((a, b) => examples.sizeOf(a) - examples.sizeOf(b));
+    const window = order.subarray(start, start + WINDOW * size);
+    const sizes = new Map(Array.from(window, (pair) => [pair, sizeOf(pair)]));
+    window.sort((a, b) => sizes.get(a)! - sizes.get(b)!);
   }
   const batches = Array.from({ length: Math.ceil(order.length / size) }, (_, i) =>
     order.subarray(i * size, (i + 1) * size),
@@ -51,13 +63,13 @@ function batchesOf(examples: Examples, size: number, random: Random): Uint32Arra
   return random.shuffle(batches);
 }
 
-/** Holds weights on the job's engine for as long as `use` runs. */
+/** Holds weights on the job's server for as long as `use` runs. */
 export async function withLoaded<Result>(
   job: Job,
   weights: Weights,
   use: (loaded: Loaded) => Promise<Result>,
 ): Promise<Result> {
-  const loaded = job.engine.load(weights);
+  const loaded = job.server.load(weights);
   return use(loaded).finally(() => loaded.dispose());
 }
 
@@ -69,18 +81,19 @@ export async function fit<In extends string>(
   const { name, schedule } = lesson;
   const { seed } = job.recipe;
   const file = join(job.folder, `${name}.checkpoint`);
-  const fresh = (): Checkpoint => {
-    const weights = lesson.initial(new Random(seed));
+  const fresh = async (): Promise<Checkpoint> => {
+    const weights = await lesson.initial(new Random(seed));
     return { weights, ...zeroMoments(weights), best: {}, step: 0, scores: [] };
   };
-  const state = (await loadCheckpoint(file)) ?? fresh();
+  const state = (await loadCheckpoint(file)) ?? (await fresh());
   const perPass = Math.ceil(job.examples.training.length / schedule.batch);
   const steps = perPass * schedule.passes;
   if (state.step > 0) log.info({ model: name, step: state.step, steps }, 'resuming');
 
-  let [saved, recentLoss] = [Date.now(), 0];
+  const sizeOf = lesson.sizeOf ?? ((pair) => job.examples.sizeOf(pair));
+  let [due, recentLoss] = [Date.now() + CHECKPOINT_MS, 0];
   for (let pass = state.scores.length; pass < schedule.passes; pass++) {
-    const batches = batchesOf(job.examples, schedule.batch, new Random(seed, -1, pass));
+    const batches = batchesOf(job.examples.training, sizeOf, schedule.batch, new Random(seed, -1, pass));
     for (const pairs of batches.slice(state.step - pass * perPass)) {
       const random = new Random(seed, ++state.step);
       const { inputs, terms } = lesson.batch([...pairs], random);
@@ -91,17 +104,20 @@ export async function fit<In extends string>(
           `the ${name} diverged at step ${state.step}; lower ${name}.rate with --set`,
         );
       }
+      for (const weight in gradients) if (lesson.fixed?.test(weight)) delete gradients[weight];
       adamStep(state.weights, state, gradients, { schedule, step: state.step, steps, scale: 1 / terms });
       recentLoss = recentLoss ? 0.98 * recentLoss + (0.02 * loss) / terms : loss / terms;
       job.progress(name, state.step, steps, `loss ${recentLoss.toFixed(3)}`);
       await setImmediate();
-      if (job.signal?.aborted || Date.now() - saved > CHECKPOINT_MS) {
+      if (job.signal?.aborted || Date.now() > due) {
+        const began = Date.now();
         await saveCheckpoint(file, state);
-        saved = Date.now();
+        due = Date.now() + Math.max(CHECKPOINT_MS, (Date.now() - began) / CHECKPOINT_SHARE);
         if (job.signal?.aborted) log.info({ model: name, step: state.step }, 'stopped; repeat the command to resume');
         job.signal?.throwIfAborted();
       }
     }
+    lesson.watch?.(state.weights);
     const score = await withLoaded(job, state.weights, lesson.validate);
     if (state.scores.every((earlier) => score >= earlier)) state.best = structuredClone(state.weights);
     state.scores.push(score);

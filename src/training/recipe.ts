@@ -4,6 +4,9 @@ import { z } from 'zod';
 import { HeadwaterError } from '../errors.js';
 import { bisetSettings } from '../models/biset.js';
 import { rerankSettings } from '../models/fast-rerank.js';
+import { SUPERVISIONS } from '../models/supervision.js';
+import { unilmSettings } from '../models/unilm.js';
+import type { Pipeline } from '../stages/pipeline.js';
 import type { Language } from '../text/language.js';
 
 const count = z.int().positive();
@@ -20,10 +23,25 @@ const schedule = z.object({
   l2: z.number().min(0),
   clipNorm: z.number().positive().nullable(),
   clipValue: z.number().positive().nullable(),
+  beta2: z.number().gt(0).lt(1).optional(),
 });
 export type Schedule = z.infer<typeof schedule>;
 
-const recipe = z.strictObject({
+const biset = z.strictObject({ ...bisetSettings.shape, ...schedule.shape, wordDropout: share, templateDropout: share });
+export type BisetRecipe = z.infer<typeof biset>;
+
+const unilm = z.strictObject({
+  /** A name on the Hugging Face hub, or a folder. */
+  pretrained: z.string().min(1),
+  ...unilmSettings.omit({ width: true, heads: true, positions: true }).shape,
+  supervision: z.enum(SUPERVISIONS),
+  trainSupervisor: z.boolean(),
+  ...schedule.shape,
+  templateDropout: share,
+});
+export type UnilmRecipe = z.infer<typeof unilm>;
+
+const common = z.strictObject({
   seed: z.int(),
   /** The most pairs held out for validation; never more than one in twenty. */
   validation: count,
@@ -31,13 +49,14 @@ const recipe = z.strictObject({
   limits: z.strictObject({ post: count, headline: count }),
   /** `sampled` of a post's candidates are shown at each step. */
   reranker: z.strictObject({ ...rerankSettings.shape, ...schedule.shape, sampled: count }),
-  generator: z.strictObject({ ...bisetSettings.shape, ...schedule.shape, wordDropout: share, templateDropout: share }),
 });
-export type Recipe = z.infer<typeof recipe>;
+const SCHEMAS = { biset: common.extend({ generator: biset }), unilm: common.extend({ generator: unilm }) };
+type Architecture = Pipeline['generate']['architecture'];
+export type Recipe<Kind extends Architecture = Architecture> = z.infer<(typeof SCHEMAS)[Kind]>;
 
 const SELECTIVE = { interaction: 'selective', t2a: true, a2t: true, copyTemplate: false } as const;
 
-function starter(language: Language): Recipe {
+function starter(language: Language): Recipe<'biset'> {
   const zh = language === 'zh';
   const adamW = { batch: 64, drops: null, l2: 0, clipNorm: 1, clipValue: null };
   return {
@@ -76,7 +95,7 @@ function starter(language: Language): Recipe {
 }
 
 /** Section 3.1 of the BiSET paper. It gives no vocabulary size, number of passes or reranker dropout rate. */
-function paper(language: Language): Recipe {
+function paper(language: Language): Recipe<'biset'> {
   const adam = { batch: 64, rate: 1e-3, decay: 0, clipNorm: null, clipValue: 5 };
   return {
     ...starter(language),
@@ -112,12 +131,63 @@ function paper(language: Language): Recipe {
   };
 }
 
-export const PRESETS = { starter, paper };
+function starterBert(language: Language): Recipe<'unilm'> {
+  const zh = language === 'zh';
+  return {
+    ...starter(language),
+    validation: 400,
+    generator: {
+      pretrained: zh ? 'google-bert/bert-base-chinese' : 'google-bert/bert-base-uncased',
+      layers: 12,
+      outputs: zh ? 3000 : 6000,
+      copy: true,
+      template: false,
+      dropout: 0.1,
+      supervision: 'capsule',
+      trainSupervisor: false,
+      passes: zh ? 2 : 1,
+      batch: zh ? 16 : 48,
+      rate: 1e-4,
+      drops: null,
+      decay: 0.01,
+      l2: 0,
+      clipNorm: 1,
+      clipValue: null,
+      beta2: 0.99,
+      templateDropout: 0.2,
+    },
+  };
+}
+
+/** The settings of Hu et al., with a constant rate. They give no number of passes or dropout rate. */
+function paperBert(language: Language): Recipe<'unilm'> {
+  const base = starterBert(language);
+  const adam = {
+    batch: 16,
+    rate: 1e-5,
+    drops: { from: 1, every: 1, factor: 1 },
+    decay: 0,
+    clipNorm: null,
+    beta2: 0.999,
+  };
+  return {
+    ...base,
+    validation: 2000,
+    generator: { ...base.generator, outputs: 50_000, copy: false, passes: 3, ...adam },
+  };
+}
+
+const PRESETS = { starter: { biset: starter, unilm: starterBert }, paper: { biset: paper, unilm: paperBert } };
 export type Preset = keyof typeof PRESETS;
 
 /** A preset, with changes such as `generator.width=192`. */
-export function recipeFor(preset: Preset, language: Language, changes: readonly string[] = []): Recipe {
-  const changed = PRESETS[preset](language);
+export function recipeFor(
+  preset: Preset,
+  language: Language,
+  changes: readonly string[] = [],
+  architecture: Architecture = 'biset',
+): Recipe {
+  const changed = PRESETS[preset][architecture](language);
   for (const change of changes) {
     const [, group, name, value] = /^(?:(\w+)\.)?(\w+)=(.*)$/.exec(change) ?? [];
     const target: unknown = group ? changed[group as keyof Recipe] : changed;
@@ -126,7 +196,7 @@ export function recipeFor(preset: Preset, language: Language, changes: readonly 
     }
     Object.assign(target, { [name]: parse(value, { logLevel: 'silent' }) });
   }
-  const checked = recipe.safeParse(changed);
+  const checked = SCHEMAS[architecture].safeParse(changed);
   if (!checked.success) throw new HeadwaterError('bad-option', `--set: ${z.prettifyError(checked.error)}`);
   return checked.data;
 }

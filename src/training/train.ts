@@ -4,7 +4,7 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { ReadOptions } from '../corpus/options.js';
-import { type EngineName, openTrainingEngine } from '../engines/open.js';
+import { type EngineName, openEngine, openTrainingEngine } from '../engines/open.js';
 import { HeadwaterError } from '../errors.js';
 import { log } from '../log.js';
 import { BUNDLE_FORMAT, type BundleFacts, writeBundle } from '../models/bundle.js';
@@ -13,13 +13,17 @@ import { PairReader } from '../stages/pairs.js';
 import { readPipeline } from '../stages/pipeline.js';
 import { checkReplaceable } from '../storage/folder.js';
 import type { Rouge } from '../text/rouge.js';
+import { VocabularyCounter } from '../text/vocabulary.js';
 import { modelCard } from './card.js';
 import { Examples } from './examples.js';
 import type { Job, Progress } from './fit.js';
+import type { Guides } from './guides.js';
+import { readBase } from './intersection.js';
 import { openCandidates } from './pair-lists.js';
-import { type Preset, recipeFor } from './recipe.js';
-import { trainGenerator } from './train-generator.js';
+import { type BisetRecipe, type Preset, recipeFor } from './recipe.js';
+import { trainBiset } from './train-biset.js';
 import { trainReranker } from './train-reranker.js';
+import { openBert, trainUnilm } from './train-unilm.js';
 
 export interface TrainOptions extends ReadOptions {
   /** The bundle's folder. Until it is written, work is kept beside it, in a folder ending in `.training`. */
@@ -28,6 +32,8 @@ export interface TrainOptions extends ReadOptions {
   preset?: Preset;
   /** Changes to the preset, such as `generator.passes=5`. */
   set?: readonly string[];
+  /** For BERT: a file of tokens to keep beside the corpus's own, as `headwater vocab` writes. */
+  vocab?: string;
   engine?: EngineName | 'auto';
   /** A corpus to bundle as templates, where the training corpus may not be passed on. */
   bundleTemplates?: string;
@@ -65,53 +71,67 @@ export async function train(files: readonly string[], options: TrainOptions): Pr
       `the corpus is in ${language}; give a pipeline and templates for that language`,
     );
   }
-  const recipe = recipeFor(options.preset ?? 'starter', language, options.set);
+  const recipe = recipeFor(options.preset ?? 'starter', language, options.set, pipeline.generate.architecture);
+  const watcher = { progress: options.progress ?? (() => {}), signal: options.signal };
   const engine = await openTrainingEngine(options.engine);
+  const listed = options.vocab ? await readBase(options.vocab) : undefined;
+  const bert =
+    'pretrained' in recipe.generator
+      ? await openBert(recipe.generator, recipe.limits, { language, listed }, watcher)
+      : undefined;
+  if (listed && !bert)
+    throw new HeadwaterError('bad-option', '--vocab is for BERT; give a pipeline such as lcsts-bert');
+  // On a CPU, BERT writes its validation headlines several times sooner on the engine that will serve it.
+  const server = bert && engine.device === 'cpu' ? await openEngine('onnx').catch(() => engine) : engine;
 
   const folder = `${output}.training`;
-
   if (!existsSync(join(folder, 'texts'))) await checkReplaceable(folder, BUNDLE_FORMAT);
   await mkdir(folder, { recursive: true });
-  const examples = await Examples.read(batches, language, recipe, join(folder, 'texts'));
+  const examples = await Examples.read(
+    batches,
+    language,
+    recipe,
+    bert?.counter ?? new VocabularyCounter(),
+    join(folder, 'texts'),
+  );
   const open: { close(): Promise<void> }[] = [examples];
   try {
-    await claim(folder, { corpus: examples.checksum, recipe });
+    await claim(folder, { corpus: examples.checksum, recipe, listed });
     const { training, validation, vocabulary } = examples;
     const counts = { training: training.length, validation: validation.length, vocabulary: vocabulary.size };
     log.info({ engine: engine.name, device: engine.device, language, ...counts }, 'training');
-    const job: Job = {
-      recipe,
-      examples,
-      engine,
-      folder,
-      progress: options.progress ?? (() => {}),
-      signal: options.signal,
-    };
+    const job: Job = { recipe, examples, engine, server, folder, ...watcher };
 
-    const candidates = await openCandidates(job);
-    open.push(candidates);
-    const reranker = await trainReranker(job, candidates);
-    open.push(reranker.picks);
-    const generator = await trainGenerator(job, { candidates, picks: reranker.picks });
+    let [reranker, guides]: [Awaited<ReturnType<typeof trainReranker>>?, Guides?] = [];
+    if (!bert || bert.recipe.template) {
+      const candidates = await openCandidates(job);
+      open.push(candidates);
+      reranker = await trainReranker(job, candidates);
+      open.push(reranker.picks);
+      guides = { candidates, picks: reranker.picks };
+    }
+    const generator = await (bert
+      ? trainUnilm(job, bert, guides)
+      : trainBiset(job, recipe.generator as BisetRecipe, guides!));
 
     const templates = shipped || examples.pairs;
     const facts: BundleFacts = {
       name: basename(output),
       language,
       limits: recipe.limits,
-      reranker: rerankSettings.parse(recipe.reranker),
+      reranker: reranker && rerankSettings.parse(recipe.reranker),
       generator: generator.facts,
     };
     const card = modelCard(facts, job, {
       files,
       scores: generator.scores,
-      templateScore: reranker.score,
+      templateScore: reranker?.score,
       templates: templates.size,
     });
     await writeBundle(
       output,
       facts,
-      { vocabulary, reranker: reranker.weights, generator: generator.weights },
+      { vocabulary, tokenizer: generator.tokenizer, reranker: reranker?.weights, generator: generator.weights },
       async (folders) => {
         await templates.save(folders.templates);
         await writeFile(join(folders.bundle, 'README.md'), card);

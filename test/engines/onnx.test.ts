@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { openOnnx } from '../../dist/engines/onnx.js';
 import { rerank, search, servingSuite } from '../support/engine-suite.ts';
-import { largestGap, randomExamples, smallBiset } from '../support/models.ts';
+import { largestGap, randomExamples, smallBiset, smallUnilm } from '../support/models.ts';
 
 servingSuite('onnx', async () => openOnnx({ int8: false }));
 
@@ -14,10 +14,13 @@ test('onnx: int8 stays close to fp32', async () => {
 });
 
 test("onnx: in int8, a post's scores are the same to the last bit in any batch", async () => {
-  const [engine, model, examples] = [openOnnx(), smallBiset({ width: 64 }), randomExamples(12, 7, 140)];
-  const [headlines, scores] = [await search(engine, model, examples), await rerank(engine, examples)];
-  for (const [i, example] of examples.entries()) {
-    assert.deepEqual(await search(engine, model, [example]), [headlines[i]]);
-    assert.deepEqual(await rerank(engine, [example]), [scores[i]]);
+  const [engine, examples] = [openOnnx(), randomExamples(12, 7, 140)];
+  for (const run of [
+    (batch) => rerank(engine, batch),
+    (batch) => search(engine, smallBiset({ width: 64 }), batch),
+    (batch) => search(engine, smallUnilm({ width: 128 }), batch),
+  ]) {
+    const together = await run(examples);
+    for (const [i, example] of examples.entries()) assert.deepEqual(await run([example]), [together[i]]);
   }
 });

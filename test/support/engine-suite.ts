@@ -11,7 +11,11 @@ import { initialRerank, rerankLoss } from '../../dist/models/fast-rerank.js';
 import { Random } from '../../dist/models/random.js';
 import { rerankBatch } from '../../dist/models/rerank-inputs.js';
 import { Reranker } from '../../dist/models/reranker.js';
-import { largestGap, randomExamples, smallBiset, vocabulary } from './models.ts';
+import { initialSupervisor, SUPERVISIONS } from '../../dist/models/supervision.js';
+import { unilmLoss } from '../../dist/models/unilm.js';
+import { Unilm } from '../../dist/models/unilm-decoder.js';
+import { unilmBatch } from '../../dist/models/unilm-inputs.js';
+import { largestGap, randomExamples, smallBiset, smallUnilm, split, vocabulary } from './models.ts';
 
 const floats = (shape, ...values) => ({ shape, data: Float32Array.from(values) });
 const ints = (shape, ...values) => ({ shape, data: Int32Array.from(values) });
@@ -20,9 +24,11 @@ const rerankWeights = (settings = RERANK) => initialRerank(settings, vocabulary.
 
 export async function search(engine, { settings, weights }, examples) {
   const loaded = engine.load(weights);
-  const { decoder } = await new Biset(settings, loaded).start(examples);
+  const limits = { width: 3, maxLength: 5 };
+  const generator = settings.heads ? new Unilm(settings, loaded, split, limits) : new Biset(settings, loaded);
+  const { decoder } = await generator.start(examples);
   const advance = (_, words, next) => next > 3 || (next === 3 && words.length > 0) || undefined;
-  const found = await beamSearch(decoder, examples, { width: 3, maxLength: 5, lengthPenalty: 1, advance });
+  const found = await beamSearch(decoder, examples, { ...limits, lengthPenalty: 1, advance });
   await loaded.dispose();
   return found;
 }
@@ -134,6 +140,32 @@ export function servingSuite(name, open) {
     }
   });
 
+  test(`${name}: BERT's cached search, alone or in a padded batch, gives the chances of decoding from scratch`, async () => {
+    const [examples, reference] = [randomExamples(5), await openEngine('wasm')];
+    for (const variant of [{}, { copy: false, template: true }]) {
+      const model = smallUnilm(variant);
+      // Some posts then finish early, and leave the batch.
+      model.weights['embedding.bias'].data[3] = 2.5;
+      const together = await search(await open(), model, examples);
+      for (const [i, example] of examples.entries()) {
+        const [alone] = await search(await open(), model, [example]);
+        assert.deepEqual(...[together[i], alone].map((list) => list.map(({ words }) => words)));
+        for (const { words, score } of [together[i].at(-1), alone[0]]) {
+          const headline = vocabulary.encode(
+            words.map((word) => vocabulary.keyOf(word, example.post)),
+            example.post,
+          );
+          const inputs = unilmBatch(model.settings, split, [{ ...example, headline }]);
+          const { loss } = reference.differentiate(unilmLoss(model.settings, 'none'), model.weights, inputs);
+          assert.ok(
+            Math.abs(score + loss / (words.length + 1)) < 1e-4,
+            `${score} against ${-loss / (words.length + 1)}`,
+          );
+        }
+      }
+    }
+  });
+
   test(`${name}: a batch gets the rerank scores that the reference gives each post alone, to 1e-4`, async () => {
     const examples = randomExamples(9);
     for (const similarity of SIMILARITIES) {
@@ -146,10 +178,10 @@ export function servingSuite(name, open) {
 }
 
 /** Along a random direction in each weight, the loss must change as its gradient says. */
-function checkGradients(engine, loss, weights, inputs) {
+function checkGradients(engine, loss, weights, inputs, checked = /./) {
   const { gradients } = engine.differentiate(loss, weights, inputs);
   const random = new Random(5);
-  for (const [name, { data }] of Object.entries(weights)) {
+  for (const [name, { data }] of Object.entries(weights).filter(([each]) => checked.test(each))) {
     // Half of the direction follows the gradient, so that the change stands clear of rounding.
     const norm = Math.hypot(...gradients[name]);
     assert.ok(norm > 0, `${name} has no gradient`);
@@ -183,6 +215,21 @@ export function trainingSuite(name, open) {
     }
   });
 
+  test(`${name}: BERT's gradients match finite differences, under each kind of supervision`, async () => {
+    for (const supervision of SUPERVISIONS) {
+      const { settings, weights } = smallUnilm({ width: 8, layers: 1, copy: supervision !== 'gru' });
+      const all = { ...weights, ...initialSupervisor(supervision, 8, new Random(4)) };
+      const checked = supervision === 'none' ? /./ : /^(supervisor|input|block.0.norm2)/;
+      checkGradients(
+        await open(),
+        unilmLoss(settings, supervision),
+        all,
+        unilmBatch(settings, split, examples),
+        checked,
+      );
+    }
+  });
+
   test(`${name}: Fast Rerank's gradients match finite differences`, async () => {
     for (const similarity of SIMILARITIES) {
       const settings = { ...RERANK, width: 8, similarity };
@@ -205,7 +252,14 @@ export function trainingSuite(name, open) {
         new Random(round),
       );
       engine.differentiate(rerankLoss(RERANK), rerankWeights(), rerankBatch(RERANK, contests));
-      await search(engine, model, examples);
+      const bert = smallUnilm({ dropout: 0.1 });
+      engine.differentiate(
+        unilmLoss(bert.settings, 'none'),
+        bert.weights,
+        unilmBatch(bert.settings, split, examples),
+        new Random(round),
+      );
+      for (const each of [model, bert]) await search(engine, each, examples);
       await rerank(engine, examples);
       counts.push([tf.memory().numTensors, tf.backend().numDataIds()]);
     }

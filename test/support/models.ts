@@ -1,6 +1,7 @@
 // Small models and batches for engine and model tests.
 import { bisetSettings, initialBiset } from '../../dist/models/biset.js';
 import { Random } from '../../dist/models/random.js';
+import { initialUnilm } from '../../dist/models/unilm.js';
 import { Vocabulary } from '../../dist/text/vocabulary.js';
 
 export const vocabulary = new Vocabulary([
@@ -23,6 +24,24 @@ export function smallBiset(changes = {}) {
   });
   return { settings, weights: initialBiset(settings, vocabulary.size, new Random(3)) };
 }
+
+export function smallUnilm(changes = {}) {
+  const settings = {
+    width: 32,
+    heads: 2,
+    layers: 2,
+    positions: 512,
+    outputs: 40,
+    copy: true,
+    template: false,
+    dropout: 0,
+    ...changes,
+  };
+  return { settings, weights: initialUnilm(settings, vocabulary.size, new Random(3)) };
+}
+
+/** A word with no row is read as two pieces. */
+export const split = (key, id) => (id === 1 ? [50, 50 + key.length] : [id]);
 
 export function randomKeys(random, length) {
   return Array.from({ length }, () =>

@@ -8,6 +8,7 @@ import { adamStep, rateAt, zeroMoments } from '../../dist/training/adam.js';
 import { Examples } from '../../dist/training/examples.js';
 import { openCandidates } from '../../dist/training/pair-lists.js';
 import { recipeFor } from '../../dist/training/recipe.js';
+import { VocabularyCounter } from '../../dist/text/vocabulary.js';
 import { headwater, inProject, jsonLines } from '../support/cli.ts';
 import { needsTensorflow } from '../support/tensorflow.ts';
 import { samplePairs, scratch } from '../support/tiny.ts';
@@ -93,7 +94,13 @@ test('no pair has itself, a near copy or a validation pair among its candidates'
     `${JSON.stringify({ ...first, text: `Update: ${first.text}` })}\n${JSON.stringify({ ...first, score: 2 })}\n`,
   );
   const { batches } = await new PairReader([file], {}, { minScore: 3 }).open();
-  const examples = await Examples.read(batches, 'en', recipeFor('starter', 'en'), join(folder, 'texts'));
+  const examples = await Examples.read(
+    batches,
+    'en',
+    recipeFor('starter', 'en'),
+    new VocabularyCounter(),
+    join(folder, 'texts'),
+  );
   const candidates = await openCandidates({ examples, folder, progress() {} });
   assert.deepEqual([examples.training.length, examples.validation.length], [286, 15]);
   for (let pair = 0; pair <= 300; pair++) {
