@@ -1,4 +1,4 @@
-// Trains the BiSET paper's variants on equal terms, and prints its tables 2 and 5, and some of our own, as Markdown.
+// Trains the variants of the pipeline's generator on equal terms, and prints the papers' tables and ours as Markdown.
 // Usage: npx tsx scripts/variants.ts TRAIN TEST FOLDER [--pipeline P] [--every N] [--set SETTING=VALUE]…
 // `--every N` keeps every Nth training pair. Repeating the command resumes it.
 import { execFileSync } from 'node:child_process';
@@ -14,7 +14,8 @@ import { readPipeline } from '../dist/stages/pipeline.js';
 import { formatRouge } from '../dist/text/rouge.js';
 
 /** The first row of each table is the one that the others are compared with. */
-const TABLES: Record<string, Record<string, string[]>> = {
+type Tables = Record<string, Record<string, string[]>>;
+const BISET: Tables = {
   'Interaction (table 2)': {
     'Bi-selective layer': [],
     Concatenation: ['generator.interaction=concatenation'],
@@ -38,6 +39,22 @@ const TABLES: Record<string, Record<string, string[]>> = {
     Bilinear: ['reranker.similarity=bilinear'],
   },
 };
+const UNILM: Tables = {
+  Supervision: {
+    None: [],
+    Capsules: ['generator.supervision=capsule'],
+    LSTM: ['generator.supervision=lstm'],
+    GRU: ['generator.supervision=gru'],
+  },
+  'Other changes': {
+    None: [],
+    'The reranked template in the input': ['generator.template=true'],
+    'Capsules whose weights are trained': ['generator.supervision=capsule', 'generator.trainSupervisor=true'],
+    'No copy head': ['generator.copy=false'],
+  },
+};
+/** Each generator's tables, and the setting that their first rows have. */
+const STUDIES = { biset: [BISET, 'generator.cues=false'], unilm: [UNILM, 'generator.supervision=none'] } as const;
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -53,7 +70,12 @@ if (!folder) throw new Error('usage: variants.ts TRAIN TEST FOLDER [--pipeline P
 const corpus = join(folder, 'corpus.jsonl');
 await mkdir(folder, { recursive: true });
 await writeFile(corpus, '');
-const { batches } = await new PairReader([train], {}, (await readPipeline(values.pipeline)).filter).open();
+const { name: _, stages: __, ...pipeline } = await readPipeline(values.pipeline);
+const [tables, plain] = STUDIES[pipeline.generate.architecture];
+// With every stage, since some variants take a template.
+const whole = join(folder, 'pipeline.yaml');
+await writeFile(whole, JSON.stringify(pipeline));
+const { batches } = await new PairReader([train], {}, pipeline.filter).open();
 let seen = 0;
 for await (const batch of batches) {
   const kept = batch.filter(() => seen++ % Number(values.every) === 0);
@@ -64,18 +86,18 @@ for await (const batch of batches) {
 }
 
 async function evaluated(changes: string[]): Promise<Evaluation> {
-  const bundle = join(folder, changes.join('+') || 'biset');
+  const bundle = join(folder, changes.join('+') || pipeline.generate.architecture);
   if (!existsSync(bundle)) {
-    const settings = ['generator.cues=false', ...values.set, ...changes].flatMap((setting) => ['--set', setting]);
+    const settings = [plain, ...values.set, ...changes].flatMap((setting) => ['--set', setting]);
     const main = fileURLToPath(new URL('../dist/cli/main.js', import.meta.url));
     const args = ['train', corpus, '--pipeline', values.pipeline, '--output', bundle, '--threads', '1', ...settings];
     execFileSync(process.execPath, [main, ...args], { stdio: ['ignore', 2, 2] });
   }
-  return evaluate([test], { pipeline: values.pipeline, models: [bundle] });
+  return evaluate([test], { pipeline: whole, models: [bundle] });
 }
 
 const base = await evaluated([]);
-for (const [title, rows] of Object.entries(TABLES)) {
+for (const [title, rows] of Object.entries(tables)) {
   console.log(
     `\n| ${title} | ROUGE-1 / 2 / L | ROUGE-1 against the first row (95%) | Template's ROUGE-1 |\n|---|---|---|---|`,
   );

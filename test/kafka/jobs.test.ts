@@ -4,6 +4,7 @@ import { boundsOf, withAdmin } from '../../dist/runtime/kafka/admin.js';
 import { STAGE_NAMES } from '../../dist/stages/stage.js';
 import { freePort } from '../../scripts/broker.js';
 import { FAULTY, jsonLines, makePosts, parseLines } from '../runtime/posts.js';
+import { inProject } from '../support/cli.js';
 import { tinyPipeline } from '../support/tiny.js';
 import { Command, Deployment, eventually, skip, startBroker } from './cluster.js';
 
@@ -11,6 +12,17 @@ describe('bulk jobs', { skip }, () => {
   let broker, pipeline;
   before(async () => ([broker, pipeline] = await Promise.all([startBroker(), tinyPipeline()])));
   after(() => broker?.stop('SIGKILL'));
+
+  test('a BERT bundle serves through the three stages of its pipeline, as it does embedded', async (t) => {
+    const model = ['--model', inProject('test/fixtures/stored/v2/bundle')];
+    const site = await Deployment.open(t, broker, 'lcsts-bert', { flags: model });
+    const file = inProject('models/templates/zh.jsonl');
+    await site.worker();
+    const commands = [site.start('run', file, '--pipeline', 'lcsts-bert', ...model), site.start('submit', file)];
+    const [ran, submitted] = await Promise.all(commands.map((command) => command.done()));
+    assert.ok(parseLines(ran.stdout).filter(({ headline }) => headline).length > 50);
+    assert.equal(submitted.stdout, ran.stdout);
+  });
 
   test('submit gives byte for byte what run gives, with two generate workers', async (t) => {
     const site = await Deployment.open(t, broker, pipeline);

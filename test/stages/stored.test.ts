@@ -8,11 +8,13 @@ import { inProject } from '../support/cli.ts';
 
 const stored = (path) => inProject(`test/fixtures/stored/${path}`);
 
-test('a version 1 bundle and its index give the results that they gave then', async () => {
-  const { posts, results } = JSON.parse(readFileSync(stored('v1/expected.json'), 'utf8'));
-  const headwater = await openEmbedded({ pipeline: 'gigaword', models: [stored('v1/bundle')], engine: 'wasm' });
-  assert.deepEqual(await headwater.write(posts).finally(() => headwater.close()), results);
-});
+for (const [version, pipeline] of Object.entries({ v1: 'gigaword', v2: 'lcsts-bert' })) {
+  test(`a ${version} bundle and its index give the results that they gave then`, async () => {
+    const { posts, results } = JSON.parse(readFileSync(stored(`${version}/expected.json`), 'utf8'));
+    const headwater = await openEmbedded({ pipeline, models: [stored(`${version}/bundle`)], engine: 'wasm' });
+    assert.deepEqual(await headwater.write(posts).finally(() => headwater.close()), results);
+  });
+}
 
 test('a version 1 checkpoint opens whole', async () => {
   const { step, scores, weights, first, second, best } = await loadCheckpoint(stored('v1/reranker.checkpoint'));

@@ -1,0 +1,147 @@
+import assert from 'node:assert/strict';
+import { once } from 'node:events';
+import { existsSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { join } from 'node:path';
+import { before, test } from 'node:test';
+import { train } from '../../dist/index.js';
+import { openBundle } from '../../dist/models/bundle.js';
+import { openStages } from '../../dist/stages/open.js';
+import { WordPieces } from '../../dist/text/word-pieces.js';
+import { BertVocabulary } from '../../dist/training/bert-vocabulary.js';
+import { openPretrained } from '../../dist/training/pretrained.js';
+import { headwater, inProject, jsonLines } from '../support/cli.ts';
+import { quickly, tinyPretrained } from '../support/pretrained.ts';
+import { scratch } from '../support/tiny.ts';
+
+const CORPUS = inProject('models/templates/zh.jsonl');
+const quiet = { progress() {} };
+let bert;
+before(async () => (bert = await tinyPretrained()));
+
+const trained = (output, set = [], more = {}) =>
+  train([CORPUS], { pipeline: 'lcsts-bert', engine: 'wasm', output, set: [...quickly(bert.folder), ...set], ...more });
+
+test("the cut vocabulary splits a corpus as BERT's does, and its rows are BERT's", async () => {
+  const pretrained = await openPretrained(bert.folder, quiet);
+  const counter = new BertVocabulary(pretrained.tokenizer, 'zh', ['龘', 'no such token']);
+  counter.add(['nba', '，', '“', '42'], ['nba', '“']);
+  const vocabulary = counter.vocabulary(0, 1);
+  assert.deepEqual(vocabulary.keys.slice(4), ['nba', '“', 'n', '，', '4', '龘', '##b', '##a', '##2']);
+  assert.equal(counter.words, 10);
+
+  const { split } = new WordPieces(counter.tokenizer, 'zh');
+  const piecesOf = (key) => split(key, vocabulary.idOf(key)).map((id) => vocabulary.keys[id]);
+  assert.deepEqual(['nba', '42', '“', '齉'].map(piecesOf), [['n', '##b', '##a'], ['4', '##2'], ['“'], ['[UNK]']]);
+
+  const cut = counter.cut(await pretrained.weights(1), 6);
+  const ours = (key) => cut['embedding.weight'].data[16 * vocabulary.keys.indexOf(key)];
+  const theirs = (token) =>
+    bert.weights['bert.embeddings.word_embeddings.weight'].data[16 * bert.tokens.indexOf(token)];
+  assert.deepEqual(['[END]', '龘', '##2', '“'].map(ours), ['[SEP]', '龘', '##2', '「'].map(theirs));
+  assert.ok(Math.abs(3 * ours('nba') - theirs('n') - theirs('##b') - theirs('##a')) < 1e-6);
+  assert.deepEqual([cut['embedding.weight'].shape, cut['embedding.bias'].shape], [[13, 16], [6]]);
+  assert.ok(!('block.1.qkv.weight' in cut));
+});
+
+test('a stopped fine-tuning resumes to the same bundle, whose headlines keep the case and spacing of the post', async () => {
+  const [whole, broken] = [join(scratch(), 'model'), join(scratch(), 'model')];
+  await trained(whole);
+  const stopping = new AbortController();
+  const progress = (phase, done) => phase === 'generator' && done === 3 && stopping.abort();
+  await assert.rejects(trained(broken, [], { progress, signal: stopping.signal }), { name: 'AbortError' });
+  await trained(broken);
+  assert.equal(...[whole, broken].map((folder) => readFileSync(join(folder, 'manifest.json'), 'utf8')));
+  assert.ok(!Object.keys(await (await openBundle(whole)).weights('generator')).some((name) => /supervisor/.test(name)));
+
+  const text = 'NBA球星用iPhone 15';
+  for (const pipeline of ['lcsts-bert', 'default']) {
+    let drafts = [text, `“${text}”……齉`, `${text}拍下了新的市区公园，${text}拍下了地铁`].map((each) => ({
+      id: '',
+      text: each,
+      alternatives: 4,
+    }));
+    for (const stage of await openStages({ pipeline, models: [whole] })) {
+      drafts = (await stage.process(drafts)).flatMap(({ draft }) => draft ?? []);
+    }
+    const headlines = drafts
+      .flatMap(({ written }) => [written, ...written.alternatives])
+      .map(({ headline }) => headline);
+    assert.ok(
+      headlines.some((headline) => headline.includes(text)),
+      String(headlines),
+    );
+    for (const headline of headlines)
+      assert.doesNotMatch(headline, /UNK|##|nba|iphone|iPhone15|\p{sc=Han} | \p{sc=Han}/u);
+    assert.ok(drafts.every(({ template }) => !template));
+  }
+});
+
+test('with the template in its input, a bundle has a reranker, and its results name the template', () => {
+  const output = join(scratch(), 'model');
+  const set = [
+    ...quickly('nowhere'),
+    'generator.template=true',
+    'reranker.width=8',
+    'reranker.passes=1',
+    'reranker.sampled=2',
+  ];
+  const flags = ['--pretrained', bert.folder, '--layers', '2', '--supervision', 'none', '--engine', 'wasm'];
+  const { status, stderr } = headwater(
+    'train',
+    CORPUS,
+    '--pipeline',
+    'lcsts-bert',
+    '--output',
+    output,
+    ...flags,
+    ...set.flatMap((each) => ['--set', each]),
+  );
+  assert.equal(status, 0, stderr);
+  assert.equal(JSON.parse(readFileSync(join(output, 'manifest.json'), 'utf8')).generator.layers, 2);
+  const results = jsonLines(headwater('run', CORPUS, '--pipeline', 'lcsts', '--model', output).stdout);
+  assert.ok(results.length > 20 && results.every(({ headline, template }) => headline && template));
+});
+
+test('a model that does not fit is refused before any work', async () => {
+  const output = join(scratch(), 'model');
+  await assert.rejects(trained(output, ['generator.layers=3']), /has only 2 blocks/);
+  await assert.rejects(trained(output, ['limits.post=200']), /reads only 128 tokens/);
+  const other = scratch();
+  await assert.rejects(trained(output, [`generator.pretrained=${other}`]), /config\.json of .*ENOENT/);
+  writeFileSync(join(other, 'config.json'), bert.files['config.json'].replace('"bert"', '"roberta"'));
+  await assert.rejects(trained(output, [`generator.pretrained=${other}`]), /expected "bert"/);
+  assert.ok(!existsSync(`${output}.training`));
+});
+
+test('a download shows progress and is cached, unless it was cut short', async (t) => {
+  let [requests, broken] = [0, true];
+  const hub = createServer(({ url, headers }, response) => {
+    requests++;
+    const bytes = Buffer.from(bert.files[url.replace('/someone/bert/resolve/main/', '')] ?? '');
+    if (bytes.length === 0) response.writeHead(404).end();
+    else if (headers.range) response.writeHead(206, { 'content-range': `bytes 0-0/${bytes.length}` }).end('x');
+    else response.end(broken && url.endsWith('safetensors') ? bytes.subarray(0, 100) : bytes);
+  }).listen(0, '127.0.0.1');
+  await once(hub, 'listening');
+  t.after(() => hub.close().closeAllConnections());
+  const cache = scratch();
+  Object.assign(process.env, {
+    XDG_CACHE_HOME: cache,
+    HF_ENDPOINT: `http://127.0.0.1:${hub.address().port}`,
+    HF_TOKEN: '',
+  });
+
+  const heard = new Set();
+  const pretrained = await openPretrained('someone/bert', { progress: (phase) => heard.add(phase) });
+  await assert.rejects(pretrained.weights(1), /only 100 of the \d+ bytes/);
+  assert.deepEqual(readdirSync(join(cache, 'headwater/pretrained/someone/bert')), ['config.json', 'tokenizer.json']);
+  broken = false;
+  const weights = await pretrained.weights(1);
+  assert.ok(heard.has('model.safetensors (kB)'));
+
+  requests = 0;
+  assert.deepEqual(await (await openPretrained('someone/bert', quiet)).weights(1), weights);
+  assert.equal(requests, 0);
+  await assert.rejects(openPretrained('someone/else', quiet), /config\.json of someone\/else: .*404/);
+});
