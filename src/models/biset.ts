@@ -1,6 +1,7 @@
 /** BiSET (Wang, Quan and Wang, 2019, section 2.4), with a pointer-generator copy head. */
 import { z } from 'zod';
 import {
+  type AskingInput,
   type Chances,
   chancesOf,
   type DecoderInput,
@@ -87,7 +88,7 @@ function predict<T>(
   return settings.copy ? { mixed, pointer: { writing: ops.sigmoid(ops.dense(both, 'switch')), attention } } : { mixed };
 }
 
-export type StepInput = DecoderInput | 'memory' | 'state' | 'parents' | 'asked';
+export type StepInput = DecoderInput | 'memory' | 'state' | 'parents' | AskingInput;
 
 /** One step of search. `state` holds each layer's hidden state and cell, and `parents` picks each beam's row of it. */
 export function step(settings: BisetSettings): Program<StepInput, Chances | 'nextState'> {
@@ -100,7 +101,7 @@ export function step(settings: BisetSettings): Program<StepInput, Chances | 'nex
       [hidden] = pair;
       return pair;
     });
-    const chances = chancesOf(ops, settings, predict(ops, settings, hidden, inputs), inputs.asked);
+    const chances = chancesOf(ops, settings, predict(ops, settings, hidden, inputs), inputs);
     return { nextState: ops.concat(next), ...chances };
   };
 }

@@ -2,6 +2,7 @@
 import { z } from 'zod';
 import type { InitialWeights } from './initial.js';
 import type { Ops, TrainingOps } from './ops.js';
+import { type ShortlistInput, shortlistScores } from './shortlist.js';
 import { TRAIL_MARKS } from './trail.js';
 
 export const outputSettings = z.object({
@@ -9,7 +10,8 @@ export const outputSettings = z.object({
   outputs: z.int().positive(),
   copy: z.boolean(),
 });
-export type OutputSettings = z.infer<typeof outputSettings>;
+/** `withShortlist` adds the shortlist, in serving. */
+export type OutputSettings = z.infer<typeof outputSettings> & { shortlist?: number };
 
 /** How many of the vocabulary's likeliest words each hypothesis is offered, beside the post's own. */
 const TOP = 6;
@@ -39,6 +41,8 @@ export function trailScores<T>(ops: Ops<T>, hidden: T, marks: T): T {
   return ops.sum(ops.mul(marks, ops.expand(ops.mul(ops.dense(hidden, 'trail'), 4), -1)), -2);
 }
 
+/** `asked` [posts, n, words] is where each of a post's own words stands among the scores. */
+export type AskingInput = 'asked' | ShortlistInput;
 export type Chances = 'copying' | 'askedChances' | 'topChances' | 'topWords';
 
 /**
@@ -47,13 +51,13 @@ export type Chances = 'copying' | 'askedChances' | 'topChances' | 'topWords';
  */
 export function chancesOf<T>(
   ops: Ops<T>,
-  { outputs }: OutputSettings,
+  { outputs, shortlist }: OutputSettings,
   { mixed, pointer }: Prediction<T>,
-  asked: T,
+  inputs: Record<AskingInput, T>,
 ): Record<Chances, T> {
-  const chances = ops.softmax(ops.dense(mixed, 'embedding'));
-  const [topChances, topWords] = ops.topK(chances, Math.min(TOP, outputs));
-  const askedChances = ops.take(chances, asked);
+  const chances = ops.softmax(shortlist ? shortlistScores(ops, mixed, inputs) : ops.dense(mixed, 'embedding'));
+  const [topChances, topWords] = ops.topK(chances, Math.min(TOP, shortlist ?? outputs));
+  const askedChances = ops.take(chances, inputs.asked);
   if (!pointer) return { askedChances, topChances, topWords } as Record<Chances, T>;
   const { writing, attention } = pointer;
   return {

@@ -1,9 +1,10 @@
 /** A generator behind the beam search's `Decoder`: follows each hypothesis's trail, and mixes writing with copying. */
 import { type Encoded, END, START } from '../text/vocabulary.js';
 import type { Beam, Continuations, Decoder } from './beam-search.js';
-import type { Chances, DecoderInput, OutputSettings } from './copying.js';
+import type { AskingInput, Chances, DecoderInput, OutputSettings } from './copying.js';
 import { decoderInputs, type Guided } from './copying-inputs.js';
 import type { Held } from './ops.js';
+import { shortlistInputs } from './shortlist.js';
 import { filled, ints, LANES, longest, type Tensor } from './tensor.js';
 import { Trail } from './trail.js';
 
@@ -16,15 +17,18 @@ export interface Generator {
 }
 
 /** `parents` [posts, n] is the row, in the step before, that each hypothesis extends. */
-export type StepInputs = Record<DecoderInput | 'asked' | 'parents', Tensor>;
+export type StepInputs = Record<DecoderInput | AskingInput | 'parents', Tensor>;
 
-/** A post's distinct words, END first, and which of them each position holds. */
-function distinctWords({ words }: Encoded, outputs: number): { words: number[]; slots: number[]; asked: number[] } {
+/** A post's distinct words, END first; which of them each position holds; and where each one's score is. */
+function distinctWords(
+  { words }: Encoded,
+  { outputs, shortlist = outputs }: OutputSettings,
+): { words: number[]; slots: number[]; asked: number[] } {
   const distinct = [...new Set([END, ...words])];
   return {
     words: distinct,
     slots: words.map((word) => distinct.indexOf(word)),
-    asked: distinct.map((word) => (word < outputs ? word : 0)),
+    asked: distinct.map((word, slot) => (word < shortlist ? word : word < outputs ? shortlist + slot : 0)),
   };
 }
 
@@ -42,7 +46,7 @@ export abstract class CopyingDecoder implements Decoder {
     private readonly posts: readonly Encoded[],
     private readonly held: readonly Held[],
   ) {
-    this.#own = posts.map((post) => distinctWords(post, output.outputs));
+    this.#own = posts.map((post) => distinctWords(post, output));
     this.#length = longest(
       posts.map(({ ids }) => ids),
       LANES,
@@ -79,8 +83,21 @@ export abstract class CopyingDecoder implements Decoder {
       });
     });
     const asked = filled(ints(beams.length, width, longest(askedRows, LANES)), askedRows);
+    const { outputs, shortlist } = this.output;
+    const own =
+      shortlist &&
+      shortlistInputs(
+        beams.map(({ post }) => this.#own[post].words),
+        asked.shape[2],
+        shortlist,
+        outputs,
+      );
     this.#trails = trails;
-    return this.#continuations(beams, width, await this.advance({ ...inputs, parents, asked }, beams));
+    return this.#continuations(
+      beams,
+      width,
+      await this.advance({ ...inputs, ...own, parents, asked } as StepInputs, beams),
+    );
   }
 
   close(): void {
@@ -90,6 +107,7 @@ export abstract class CopyingDecoder implements Decoder {
   #continuations(beams: readonly Beam[], width: number, outputs: Record<Chances, Tensor>): Continuations {
     const { copying, askedChances, topChances, topWords } = outputs;
     const [length, asked, top] = [this.#length, askedChances.shape[2], topWords.shape[2]];
+    const listed = this.output.shortlist ?? this.output.outputs;
     const chances = new Float64Array(asked);
     return (row, offer) => {
       const { words, slots } = this.#own[beams[Math.floor(row / width)].post];
@@ -99,7 +117,8 @@ export abstract class CopyingDecoder implements Decoder {
       if (this.output.copy)
         for (let at = 0; at < slots.length; at++) chances[slots[at]] += copying.data[row * length + at];
       for (let i = row * top; i < (row + 1) * top; i++) {
-        if (!words.includes(topWords.data[i])) offer(topWords.data[i], topChances.data[i]);
+        const word = topWords.data[i];
+        if (word < listed && !words.includes(word)) offer(word, topChances.data[i]);
       }
       for (let slot = 0; slot < words.length; slot++) offer(words[slot], chances[slot]);
     };

@@ -1,6 +1,7 @@
 /** BERT as a sequence-to-sequence model under UniLM's mask (Hu et al., 2021), with an optional copy head. */
 import { z } from 'zod';
 import {
+  type AskingInput,
   type Chances,
   chancesOf,
   type DecoderInput,
@@ -94,7 +95,7 @@ export function read(settings: UnilmSettings, room: number): Program<SourceInput
   };
 }
 
-export type StepInput = Exclude<SequenceInput, 'ids'> | DecoderInput | Cache | 'memory' | 'asked';
+export type StepInput = Exclude<SequenceInput, 'ids'> | DecoderInput | Cache | 'memory' | AskingInput;
 
 /** Each beam's keys or values at one step. */
 export type Fresh = `${Cache}New`;
@@ -104,7 +105,7 @@ export function step(settings: UnilmSettings): Program<StepInput, Chances | Fres
   return (ops, inputs) => {
     const { states, caches } = transform(ops, settings, { ...inputs, ids: inputs.previous }, inputs);
     const fresh = Object.fromEntries(cachesOf(settings).map((name) => [`${name}New`, caches[name]]));
-    return { ...fresh, ...chancesOf(ops, settings, predict(ops, settings, states, inputs), inputs.asked) };
+    return { ...fresh, ...chancesOf(ops, settings, predict(ops, settings, states, inputs), inputs) };
   };
 }
 

@@ -68,7 +68,10 @@ export async function exportBundle(path: string, { output, int8 = false, beam = 
     },
   });
 
-  const pipeline = { ...(await readPipeline()), generate: { architecture: generator.architecture, beam } };
+  const pipeline = {
+    ...(await readPipeline()),
+    generate: { architecture: generator.architecture, beam, shortlist: null },
+  };
   const bundles = new Map([[language, bundle]]);
   await warmUp(await rerankStage(bundles, watched([...GRAPHS.rerank])), bundles);
   await warmUp(await generateStage(pipeline, bundles, watched([...GRAPHS.generate])), bundles);

@@ -2,6 +2,7 @@
 import type { Bundle } from '../models/bundle.js';
 import { takesTemplate } from '../models/generators.js';
 import type { Engine } from '../models/ops.js';
+import { withShortlist } from '../models/shortlist.js';
 import { tokenOffsets } from '../text/tokens.js';
 import { byLanguage, type Tokenised } from './by-language.js';
 import type { Pipeline } from './pipeline.js';
@@ -17,7 +18,12 @@ export async function generateStage(pipeline: Pipeline, bundles: ByLanguage<Bund
       beam: pipeline.generate.beam,
       maxLength: pipeline.languages[language]?.maxLength,
     };
-    writers.set(language, new Writer(bundle, engine.load(await bundle.weights('generator')), style));
+    const { settings, weights } = withShortlist(
+      bundle.generator,
+      await bundle.weights('generator'),
+      pipeline.generate.shortlist,
+    );
+    writers.set(language, new Writer({ ...bundle, generator: settings }, engine.load(weights), style));
   }
   return {
     name: 'generate',

@@ -1,33 +1,25 @@
-/** Writes headlines with one language's generator: encodes posts, searches under the rules, and spells the result. */
+/** Writes headlines with one language's generator: encodes posts, and searches under the rules. */
 import { inBatches } from '../models/batches.js';
 import { beamSearch, type Finished } from '../models/beam-search.js';
 import type { Guided } from '../models/copying-inputs.js';
 import type { Generator } from '../models/decoder.js';
 import { generatorOf, type Model } from '../models/generators.js';
 import type { Loaded } from '../models/ops.js';
-import { Trail } from '../models/trail.js';
 import { type Course, Faithful, OUTSET } from '../text/faithful.js';
 import { fluentRule, lengthRule, numberRule, type Rule } from '../text/rules.js';
-import { toTraditional } from '../text/script.js';
-import { maskedText, type Placed, readableText, type Source, surfaceAt } from '../text/surface.js';
-import { BLANK, tokenKeys } from '../text/tokens.js';
+import { surfaceAt } from '../text/surface.js';
+import { tokenKeys } from '../text/tokens.js';
 import type { Encoded } from '../text/vocabulary.js';
-import type { Pipeline } from './pipeline.js';
+import { Speller, type Style, type Subject } from './speller.js';
 import type { Alternative, Draft, Template, Written } from './stage.js';
-
-/** In characters, unless the pipeline says otherwise. */
-const READABLE_LENGTH = { zh: 32, en: 100 };
-/** The tokens in a fallback headline. */
-const LEAD = { zh: 20, en: 10 };
 
 export type Request = Pick<Draft, 'text' | 'traditional' | 'explain' | 'alternatives'> & {
   offsets: number[];
   template?: Pick<Template, 'headline'>;
 };
 
-interface Task extends Guided {
+interface Task extends Guided, Subject {
   request: Request;
-  source: Source;
   rules: Rule[];
   /** Only for readable headlines. */
   faithful?: Faithful;
@@ -49,17 +41,15 @@ const rounded = (value: number): number => Math.round(value * 1000) / 1000;
 
 export class Writer {
   readonly #generator: Generator;
-  readonly #masked: boolean;
-  readonly #maxLength: number;
+  readonly #speller: Speller;
 
   constructor(
     readonly model: Model,
     loaded: Loaded,
-    private readonly style: { form: Pipeline['form']; beam: number; maxLength?: number },
+    private readonly style: Style & { beam: number },
   ) {
     this.#generator = generatorOf(model, loaded, style.beam);
-    this.#masked = style.form === 'corpus' && model.language === 'en';
-    this.#maxLength = style.maxLength ?? (style.form === 'readable' ? READABLE_LENGTH[model.language] : Infinity);
+    this.#speller = new Speller(model, style);
   }
 
   write(requests: readonly Request[]): Promise<Written[]> {
@@ -85,21 +75,11 @@ export class Writer {
 
   #rules(post: Encoded): Rule[] {
     const { vocabulary } = this.model;
+    const { masked, maxLength } = this.#speller;
     const rules = [fluentRule(post, vocabulary)];
-    if (!this.#masked) rules.push(numberRule(post, vocabulary));
-    if (this.#maxLength < Infinity) rules.push(lengthRule(post, vocabulary, this.#maxLength));
+    if (!masked) rules.push(numberRule(post, vocabulary));
+    if (maxLength < Infinity) rules.push(lengthRule(post, vocabulary, maxLength));
     return rules;
-  }
-
-  /** The post's opening words, as many as a headline has room for. */
-  #lead(task: Task): string {
-    const { language, limits } = this.model;
-    const words = task.post.words.filter((_, at) => this.#masked || task.post.keys[at] !== BLANK);
-    for (let count = Math.min(LEAD[language], limits.headline, words.length); count > 1; count--) {
-      const lead = this.#spell(task, this.#placed(task, words.slice(0, count)));
-      if (lead.length <= this.#maxLength) return lead.replace(/[\s,:;.，：；、。]+$/, '') || lead;
-    }
-    return [...this.#spell(task, this.#placed(task, words.slice(0, 1)))].slice(0, this.#maxLength).join('');
   }
 
   async #writeBatch(batch: Task[]): Promise<Written[]> {
@@ -131,31 +111,17 @@ export class Writer {
     const spelt: Alternative[] = [];
     for (const { words, state, confidence } of finished) {
       if (spelt.length > wanted) break;
-      const headline = this.#spell(task, task.faithful?.place(state.course, words) ?? this.#placed(task, words));
-      if (headline.length > this.#maxLength || spelt.some((each) => each.headline === headline)) continue;
+      const headline = this.#speller.spell(task, words, task.faithful?.place(state.course, words));
+      if (headline.length > this.#speller.maxLength || spelt.some((each) => each.headline === headline)) continue;
       spelt.push({ headline, confidence: rounded(confidence) });
     }
     const [best, ...alternatives] = spelt;
     const written = {
-      headline: best?.headline ?? this.#lead(task),
+      headline: best?.headline ?? this.#speller.lead(task),
       model: this.model.id,
       confidence: best?.confidence ?? 0,
       fallback: !best,
     };
     return wanted > 0 ? { ...written, alternatives } : written;
-  }
-
-  #placed({ post }: Task, words: readonly number[]): Placed[] {
-    let trail = Trail.start(post.words);
-    return words.map((word) => {
-      trail = trail.after(word);
-      return { key: this.model.vocabulary.keyOf(word, post), at: trail.copied ? trail.cursor : -1 };
-    });
-  }
-
-  #spell({ source, request }: Task, tokens: readonly Placed[]): string {
-    if (this.#masked) return maskedText(tokens.map(({ key }) => key));
-    const headline = readableText(source, tokens);
-    return request.traditional ? toTraditional(headline, request.text, request.traditional) : headline;
   }
 }

@@ -43,7 +43,7 @@ export class BertVocabulary extends VocabularyCounter {
     const piecesOf = (key: string): readonly number[] => this.#pieces.split(key, unknown);
     const used = new Set([...counted.flatMap(([key]) => piecesOf(key).map((id) => names.get(id)!)), ...this.listed]);
     const pieces = [...used].filter((piece) => known.has(piece) && !BERT_SPECIALS.includes(piece));
-    const own = counted.filter(([key, { headlines }]) => headlines >= minCount).map(([key]) => key);
+    const own = counted.filter(([, { headlines }]) => headlines >= minCount).map(([key]) => key);
     const inHeadlines = (key: string): number => this.counts.get(key)?.headlines ?? 0;
     const words = [...new Set([...pieces.filter((piece) => !piece.startsWith('##')), ...own])].toSorted(
       (a, b) => inHeadlines(b) - inHeadlines(a),

@@ -91,7 +91,7 @@ export function trainUnilm(
   const settings = unilmSettings.parse({ ...pretrained.shape, ...recipe, outputs });
   const generator = { architecture: 'unilm', ...settings, lengthPenalty: 1 } as const;
   const { split } = new WordPieces(counter.tokenizer, examples.language);
-  const watched = [...examples.training.slice(0, WATCHED_POSTS)].map((pair) => examples.encode(pair));
+  const watched = Array.from(examples.training.subarray(0, WATCHED_POSTS), (pair) => examples.encode(pair));
   return fitGenerator(
     job,
     { generator, tokenizer: counter.tokenizer, beam: BEAM, picks: guides?.picks },

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { openOnnx } from '../../dist/engines/onnx.js';
+import { withShortlist } from '../../dist/models/shortlist.js';
 import { rerank, search, servingSuite } from '../support/engine-suite.ts';
 import { largestGap, randomExamples, smallBiset, smallUnilm } from '../support/models.ts';
 
@@ -15,9 +16,11 @@ test('onnx: int8 stays close to fp32', async () => {
 
 test("onnx: in int8, a post's scores are the same to the last bit in any batch", async () => {
   const [engine, examples] = [openOnnx(), randomExamples(12, 7, 140)];
+  const { settings, weights } = smallBiset({ width: 64 });
   for (const run of [
+    (batch) => search(engine, withShortlist(settings, weights, 10), batch),
     (batch) => rerank(engine, batch),
-    (batch) => search(engine, smallBiset({ width: 64 }), batch),
+    (batch) => search(engine, { settings, weights }, batch),
     (batch) => search(engine, smallUnilm({ width: 128 }), batch),
   ]) {
     const together = await run(examples);

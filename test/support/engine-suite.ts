@@ -11,6 +11,7 @@ import { initialRerank, rerankLoss } from '../../dist/models/fast-rerank.js';
 import { Random } from '../../dist/models/random.js';
 import { rerankBatch } from '../../dist/models/rerank-inputs.js';
 import { Reranker } from '../../dist/models/reranker.js';
+import { withShortlist } from '../../dist/models/shortlist.js';
 import { initialSupervisor, SUPERVISIONS } from '../../dist/models/supervision.js';
 import { unilmLoss } from '../../dist/models/unilm.js';
 import { Unilm } from '../../dist/models/unilm-decoder.js';
@@ -162,6 +163,22 @@ export function servingSuite(name, open) {
             `${score} against ${-loss / (words.length + 1)}`,
           );
         }
+      }
+    }
+  });
+
+  test(`${name}: a shortlist gives what all the words give when the others are ruled out`, async () => {
+    const [examples, size] = [randomExamples(3, 2, 12), 10];
+    for (const { settings, weights } of [smallBiset({ copy: false }), smallUnilm()]) {
+      const together = await search(await open(), withShortlist(settings, weights, size), examples);
+      for (const [i, example] of examples.entries()) {
+        const data = weights['embedding.bias'].data.map((_, word) =>
+          word < size || example.post.words.includes(word) ? 0 : -100,
+        );
+        const ruledOut = { ...weights, 'embedding.bias': { shape: [data.length], data } };
+        const [alone] = await search(await openEngine('wasm'), { settings, weights: ruledOut }, [example]);
+        assert.deepEqual(together[i][0].words, alone[0].words);
+        assert.ok(Math.abs(together[i][0].score - alone[0].score) < 1e-4);
       }
     }
   });
