@@ -63,10 +63,12 @@ export async function openBundle(path: string): Promise<Bundle> {
   };
 }
 
+export type BundleContents = Pick<Bundle, 'vocabulary' | 'tokenizer'> & { reranker?: Weights; generator: Weights };
+
 export function writeBundle(
   path: string,
   bundle: BundleFacts,
-  contents: Pick<Bundle, 'vocabulary' | 'tokenizer'> & { reranker?: Weights; generator: Weights },
+  contents: BundleContents,
   finish: (folders: { bundle: string; templates: string }) => Promise<void>,
 ): Promise<void> {
   const files = {

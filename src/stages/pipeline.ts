@@ -39,7 +39,7 @@ const schema = z.strictObject({
     .strictObject({
       beam: z.int().min(1).max(16).default(5),
       /** Of a generator with at least twice as many words, only so many and the post's own are scored. */
-      shortlist: z.int().min(8).nullable().default(5000),
+      shortlist: z.int().min(8).nullable().default(12_500),
       /** What `train` makes for this pipeline. In use, the bundle decides. */
       architecture: z.enum(['biset', 'unilm']).default('biset'),
     })
