@@ -9,7 +9,7 @@ import { openBundles, openTemplates } from '../stages/routes.js';
 import type { StageOptions } from '../stages/stage.js';
 import type { Language } from '../text/language.js';
 import { meanRouge, type Rouge } from '../text/rouge.js';
-import { type Judged, judge, type System } from './judge.js';
+import { type Judged, judge, type Scores, scoresBy, systemsOf } from './judge.js';
 import { passagesOf } from './passage.js';
 import { type Studied, templateStudy } from './study.js';
 
@@ -25,10 +25,10 @@ export interface Evaluation extends Rouge {
   leaked: { sameText: number; nearCopy: number };
   /** Malformed records. */
   rejected: number;
-  /** The same scores for simpler systems, and for each way of choosing a template. */
-  baselines: Record<Exclude<System, 'headline'>, Rouge>;
+  /** The same scores for the lead words, and for each way of choosing a template that the pipeline has. */
+  baselines: Omit<Scores, 'headline'>;
   judged: Judged[];
-  /** Under `study`, the BiSET paper's experiments on each pair. */
+  /** Under `study`, the BiSET paper's experiments on each pair. Empty where no template guides the generator. */
   studied: Studied[];
 }
 
@@ -40,7 +40,8 @@ export async function evaluate(
   const reader = new PairReader(files, options.read ?? {}, pipeline.filter);
   const { language, batches } = await reader.open();
   const bundles = await openBundles(pipeline, options);
-  if (!bundles.has(language) || !pipeline.stages.includes('generate')) {
+  const bundle = bundles.get(language);
+  if (!bundle || !pipeline.stages.includes('generate')) {
     throw new HeadwaterError(
       'bad-option',
       `the ${pipeline.name} pipeline writes no ${language} headlines; choose another --pipeline`,
@@ -52,7 +53,8 @@ export async function evaluate(
 
   const [judged, leaked] = [[] as Judged[], { sameText: 0, nearCopy: 0 }];
   const studied: Studied[] = [];
-  const study = options.study ? templateStudy(stages, search.pairs) : undefined;
+  const systems = systemsOf(pipeline, bundle);
+  const study = options.study && systems.includes('topHit') ? templateStudy(stages, search.pairs) : undefined;
   for await (const batch of batches) {
     for (let start = 0; start < batch.length; start += CHUNK) {
       await setImmediate();
@@ -63,7 +65,7 @@ export async function evaluate(
         return !leak;
       });
       const passages = await passagesOf(stages, pairs);
-      judged.push(...passages.map((passage) => judge(passage, language)));
+      judged.push(...passages.map((passage) => judge(passage, language, systems)));
       if (study) studied.push(...(await study(passages)));
     }
   }
@@ -73,22 +75,18 @@ export async function evaluate(
       'every test pair is in the template index; give --templates that leave them out',
     );
   }
-  const scoresOf = (system: System): Rouge => meanRouge(judged.map(({ scores }) => scores[system]));
+  const { headline: own, ...baselines } = scoresBy(systems, (system) =>
+    meanRouge(judged.map(({ scores }) => scores[system]!)),
+  );
   return {
-    ...scoresOf('headline'),
+    ...own,
     language,
-    model: bundles.get(language)!.id,
+    model: bundle.id,
     pairs: judged.length,
     filtered: judged.filter(({ headline }) => !headline).length,
     leaked,
     rejected: reader.rejected,
-    baselines: {
-      lead: scoresOf('lead'),
-      topHit: scoresOf('topHit'),
-      mostOverlap: scoresOf('mostOverlap'),
-      reranked: scoresOf('reranked'),
-      bestCandidate: scoresOf('bestCandidate'),
-    },
+    baselines,
     judged,
     studied,
   };

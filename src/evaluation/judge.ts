@@ -1,6 +1,8 @@
 /** Scores one test pair: the pipeline's headline, the lead baseline, and each way of choosing a template. */
-import { mapValues } from '../records.js';
+import type { Bundle } from '../models/bundle.js';
+import { takesTemplate } from '../models/generators.js';
 import type { Pair } from '../stages/pairs.js';
+import type { Pipeline } from '../stages/pipeline.js';
 import type { Language } from '../text/language.js';
 import { overlap, type Rouge, rouge, rougeUnits } from '../text/rouge.js';
 import type { Passage } from './passage.js';
@@ -15,18 +17,35 @@ export const SYSTEMS = {
 };
 export type System = keyof typeof SYSTEMS;
 
+/** A way of choosing a template is scored only where the pipeline and the bundle use it. */
+export type Scores = Record<'headline' | 'lead', Rouge> & Partial<Record<System, Rouge>>;
+
+export function systemsOf({ stages }: Pipeline, bundle: Bundle): System[] {
+  if (!stages.includes('retrieve') || !takesTemplate(bundle)) return ['headline', 'lead'];
+  const reranks = stages.includes('rerank') && bundle.reranker;
+  return (Object.keys(SYSTEMS) as System[]).filter((system) => reranks || system !== 'reranked');
+}
+
+export function scoresBy(systems: readonly System[], scoreOf: (system: System) => Rouge): Scores {
+  return Object.fromEntries(systems.map((system) => [system, scoreOf(system)])) as Scores;
+}
+
 export interface Judged {
   pair: Pair;
   headline: string;
   template: string;
-  scores: Record<System, Rouge>;
+  scores: Scores;
 }
 
 function leadOf(text: string, language: Language): string {
   return language === 'zh' ? [...text].slice(0, 20).join('') : text.split(' ').slice(0, 8).join(' ');
 }
 
-export function judge({ pair, retrieve: retrieved, generate: done }: Passage, language: Language): Judged {
+export function judge(
+  { pair, retrieve: retrieved, generate: done }: Passage,
+  language: Language,
+  systems: readonly System[],
+): Judged {
   const candidates = retrieved?.candidates?.map(({ headline }) => headline) ?? [];
   const units = candidates.map((candidate) => rougeUnits(candidate, language));
   const closestTo = (text: string): string => {
@@ -42,6 +61,6 @@ export function judge({ pair, retrieve: retrieved, generate: done }: Passage, la
     reranked: done?.template?.headline ?? '',
     bestCandidate: closestTo(pair.headline),
   };
-  const scores = mapValues(written, (text) => rouge(text, pair.headline, language));
+  const scores = scoresBy(systems, (system) => rouge(written[system], pair.headline, language));
   return { pair, headline: written.headline, template: written.reranked, scores };
 }

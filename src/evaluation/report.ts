@@ -5,7 +5,7 @@ import { mean, type Rouge } from '../text/rouge.js';
 import { bootstrap } from './bootstrap.js';
 import { type Html, lineChart } from './chart.js';
 import type { Evaluation } from './evaluate.js';
-import { type System, SYSTEMS } from './judge.js';
+import { type Judged, type System, SYSTEMS } from './judge.js';
 import { RANGES, type Studied } from './study.js';
 
 const SAMPLES = 25;
@@ -73,19 +73,54 @@ function rankings(studied: readonly Studied[]): Html {
     estimate(after[r], 3),
     String(before[r].length),
   ]);
-  return html`${table(['', 'Retrieval', 'Fast Rerank', 'Pairs'], rows)}
-  ${lineChart('NDCG by range', 'Top hits ranked', RANGES, { Retrieval: before.map(mean), 'Fast Rerank': after.map(mean) })}`;
+  return html`<h2>Rankings (figure 4)</h2>
+    <p>NDCG with each candidate's ROUGE-2 as its gain, over the pairs in which some candidate has any.</p>
+    ${table(['', 'Retrieval', 'Fast Rerank', 'Pairs'], rows)}
+    ${lineChart('NDCG by range', 'Top hits ranked', RANGES, { Retrieval: before.map(mean), 'Fast Rerank': after.map(mean) })}`;
 }
 
-export function reportOf({ model, pairs, filtered, leaked, language, judged, studied }: Evaluation): string {
-  const system = (name: System): Row => [SYSTEMS[name], judged.map(({ scores }) => scores[name])];
+function systemRow(judged: readonly Judged[], name: System): Row {
+  return [SYSTEMS[name], judged.map(({ scores }) => scores[name]!)];
+}
+
+function templatesAsHeadlines({ baselines, judged, studied }: Evaluation): Html {
+  const chosen = (['topHit', 'mostOverlap', 'reranked'] as const).filter((name) => baselines[name]);
   const optimal = RANGES.map((range, r): Row => [`Best of the top ${range}`, studied.map((each) => each.optimal[r])]);
-  const guided = RANGES.map((range, r): Row => [
-    `Reranked from the top ${range}`,
-    studied.map((each) => each.guided[r]),
-  ]);
+  const random: Row = ['Template: random', studied.map((each) => each.random)];
+  return html`<h2>Templates as headlines (table 1)</h2>
+    <p>Table and figure numbers are those of the BiSET paper (Wang, Quan and Wang, 2019).</p>
+    ${rougeTable([random, ...chosen.map((name) => systemRow(judged, name)), ...optimal])}
+    ${rougeChart('The best template by range', optimal)}`;
+}
+
+/** With no reranker the top hit guides the headline, whatever the range. */
+function guidedHeadlines({ baselines, studied }: Evaluation): Html {
+  const guidedFrom = (r: number): Rouge[] => studied.map((each) => each.guided[r]);
+  const guided: Row[] = baselines.reranked
+    ? RANGES.map((range, r) => [`Reranked from the top ${range}`, guidedFrom(r)])
+    : [['Top hit', guidedFrom(0)]];
   const atRandom = studied.map((each) => each.guidedAtRandom);
-  const samples = new Random(1).shuffle([...judged]).slice(0, SAMPLES);
+  return html`<h2>Headlines by template range (table 4)</h2>
+    ${rougeTable([['Random template', atRandom], ...guided, gain('Gain over a random template', guided.at(-1)![1], atRandom)])}
+    ${baselines.reranked && rougeChart('Headlines by template range', guided)}`;
+}
+
+function samples({ baselines, judged }: Evaluation): Html {
+  const ifGuided = (cell: string): string[] => (baselines.topHit ? [cell] : []);
+  const rows = new Random(1)
+    .shuffle([...judged])
+    .slice(0, SAMPLES)
+    .map(({ pair, template, headline }) => [pair.text, ...ifGuided(template), html`<b>${headline}</b>`, pair.headline]);
+  return table(['Post', ...ifGuided('Template'), 'Headline', 'Reference'], rows);
+}
+
+export function reportOf(evaluation: Evaluation): string {
+  const { model, pairs, filtered, leaked, language, baselines, judged, studied } = evaluation;
+  const [headlines, lead] = [systemRow(judged, 'headline'), systemRow(judged, 'lead')];
+  const experiments =
+    studied.length > 0
+      ? [templatesAsHeadlines(evaluation), baselines.reranked && rankings(studied), guidedHeadlines(evaluation)]
+      : [];
   return String(
     html`<!doctype html>
       <html lang="en">
@@ -98,31 +133,12 @@ export function reportOf({ model, pairs, filtered, leaked, language, judged, stu
         <p>
           ${pairs} pairs, of which ${filtered} were filtered and score 0. Removed beforehand, as found in the template
           index: ${leaked.sameText} texts and ${leaked.nearCopy} near copies. Scores are F1, each with a 95% bootstrap
-          interval. Table and figure numbers are those of the BiSET paper (Wang, Quan and Wang, 2019).
+          interval.
         </p>
         <h2>Headlines</h2>
-        ${rougeTable([system('headline'), system('lead'), gain('Gain over the lead', system('headline')[1], system('lead')[1])])}
-        <h2>Templates as headlines (table 1)</h2>
-        ${rougeTable([['Template: random', studied.map((each) => each.random)], system('topHit'), system('mostOverlap'), system('reranked'), ...optimal])}
-        ${rougeChart('The best template by range', optimal)}
-        <h2>Rankings (figure 4)</h2>
-        <p>NDCG with each candidate's ROUGE-2 as its gain, over the pairs in which some candidate has any.</p>
-        ${rankings(studied)}
-        <h2>Headlines by template range (table 4)</h2>
-        ${rougeTable([['Random template', atRandom], ...guided, gain('Gain over a random template', guided.at(-1)![1], atRandom)])}
-        ${rougeChart('Headlines by template range', guided)}
+        ${rougeTable([headlines, lead, gain('Gain over the lead', headlines[1], lead[1])])} ${experiments}
         <h2>A random sample</h2>
-        <div lang="${language}">
-          ${table(
-            ['Post', 'Template', 'Headline', 'Reference'],
-            samples.map(({ pair, template, headline }) => [
-              pair.text,
-              template,
-              html`<b>${headline}</b>`,
-              pair.headline,
-            ]),
-          )}
-        </div>
+        <div lang="${language}">${samples(evaluation)}</div>
       </html>`,
   );
 }

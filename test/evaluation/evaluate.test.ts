@@ -3,9 +3,10 @@ import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { bootstrap } from '../../dist/evaluation/bootstrap.js';
+import { reportOf } from '../../dist/evaluation/report.js';
 import { ndcg } from '../../dist/evaluation/study.js';
 import { evaluate } from '../../dist/index.js';
-import { headwater, needsShared, shared } from '../support/cli.ts';
+import { headwater, inProject, needsShared, shared } from '../support/cli.ts';
 import { samplePairs, scratch, tinyPipeline } from '../support/tiny.ts';
 
 const pipeline = await tinyPipeline();
@@ -37,6 +38,26 @@ test("the report has the paper's tables, loads nothing, and keeps a corpus's tex
   assert.doesNotMatch(page, /<script|src=|href=|NaN|undefined/);
   assert.equal(headwater('evaluate', corpus, '--pipeline', pipeline, '--report', corpus).status, 1);
 });
+
+test('with no rerank stage, no figure is given to Fast Rerank', async () => {
+  const unranked = await tinyPipeline('stages: [vocabulary, retrieve, generate]');
+  const evaluation = await evaluate([corpus], { pipeline: unranked, study: true });
+  assert.deepEqual(Object.keys(evaluation.baselines), ['lead', 'topHit', 'mostOverlap', 'bestCandidate']);
+  assert.match(reportOf(evaluation), /table 1.*table 4.*Top hit/s);
+  assert.doesNotMatch(reportOf(evaluation), /Rerank|figure 4|NaN|undefined/);
+});
+
+for (const name of ['lcsts-bert', 'default']) {
+  test(`a generator that takes no template gets no figures on templates, in the ${name} pipeline`, async () => {
+    const chinese = join(scratch(), 'test.jsonl');
+    writeFileSync(chinese, JSON.stringify({ text: '市议会今天决定关闭大桥进行维修', summary: '大桥关闭维修' }));
+    const models = [inProject('test/fixtures/stored/v2/bundle')];
+    const evaluation = await evaluate([chinese], { pipeline: name, models, study: true });
+    assert.deepEqual([evaluation.filtered, Object.keys(evaluation.baselines), evaluation.studied], [0, ['lead'], []]);
+    assert.match(reportOf(evaluation), /Gain over the lead.*大桥关闭维修/s);
+    assert.doesNotMatch(reportOf(evaluation), /Template|Rerank|BiSET|NaN|undefined/);
+  });
+}
 
 test('NDCG and the bootstrap give the values worked out by hand', () => {
   assert.deepEqual([ndcg([3, 1, 0]), ndcg([0, 0, 1]), ndcg([0, 0])], [1, 0.5, undefined]);

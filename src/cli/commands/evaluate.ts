@@ -45,7 +45,7 @@ export function register(program: Command): void {
     .command('evaluate')
     .description("score a pipeline's headlines against a corpus's own")
     .argument('<corpus...>', 'files of texts with their headlines, in one language')
-    .option('--report <file>', "write an HTML page with the BiSET paper's experiments and sample headlines")
+    .option('--report <file>', 'write an HTML page with intervals, sample headlines and any experiments on templates')
     .option('--json', 'print the scores as JSON');
   const example = 'headwater evaluate PART_III.txt --pipeline lcsts --templates train.jsonl';
   withExample(withReadOptions(withStageOptions(command)), example).action((files: string[], flags: Flags) =>
