@@ -61,6 +61,11 @@ function showApproval(message, id) {
   byId('withdraw').hidden = id === undefined;
 }
 
+/** With no `retrieve` stage a result has no candidates, and a generator that takes no template picks none of them. */
+function usesTemplates({ candidates, template }) {
+  return candidates !== undefined && (candidates.length === 0 || template !== null);
+}
+
 function show(result) {
   const { headline, confidence, fallback, language, alternatives = [], candidates = [] } = result;
   byId('result').hidden = false;
@@ -74,6 +79,7 @@ function show(result) {
     ),
   );
   showApproval('Correct it if need be. Approved, it guides similar posts.');
+  for (const id of ['approval-part', 'candidates-part']) byId(id).hidden = !usesTemplates(result);
   showGate(result);
   showCandidates(candidates, false);
 }

@@ -13,11 +13,12 @@ let drawing = false;
 
 function row({ headline, reason, language, confidence, fallback, status }) {
   const note = fallback ? 'lead' : (confidence?.toFixed(2) ?? '');
+  const words = headline ?? (reason ? `${status}: ${reason}` : status);
   return element(
     'li',
     { className: status },
     element('span', { className: 'language' }, language ?? '–'),
-    element('span', { className: 'words', lang: headline ? language : 'en' }, headline ?? `${status}: ${reason}`),
+    element('span', { className: 'words', lang: headline ? language : 'en' }, words),
     element('data', { title: fallback ? "The post's own lead words" : 'Confidence' }, note),
   );
 }

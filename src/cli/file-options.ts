@@ -14,7 +14,7 @@ export function withFileOptions(command: Command): Command {
       .argument('<file...>', 'posts or a corpus, in any layout, gzipped or not; - is standard input')
       .option('-o, --output <file>', 'a .jsonl or .csv file for the results (default: standard output)')
       .option('--alternatives <count>', 'add up to this many runners-up to each result', positiveInteger)
-      .option('--explain', "add the candidate templates, and how much of each word the model's gates kept"),
+      .option('--explain', "add any candidate templates, and how much of each word BiSET's gates kept"),
   );
 }
 

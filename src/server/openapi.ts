@@ -18,7 +18,7 @@ export const resultSchema = z.object({
   headline: z.string().nullable(),
   reason: z.string().nullable(),
   language: z.enum(LANGUAGES).nullable(),
-  template: z.string().nullable().describe('The headline that guided the generator.'),
+  template: z.string().nullable().describe('The headline that guided the generator, if one did.'),
   model: z.string().nullable(),
   confidence: z.number().optional().describe('From 0 to 1.'),
   fallback: z.boolean().optional().describe("True when the headline is the post's own lead words."),
@@ -90,7 +90,7 @@ export function describeApi(hasToken: boolean): object {
       '/v1/templates': {
         post: operation(
           'approveTemplate',
-          'Approves a headline as a template',
+          'Stores a headline as a template, for a pipeline that has the retrieve stage',
           [201, json(z.object({ id: z.string() }))],
           [400, 401, 413, 415, 503],
           approval,

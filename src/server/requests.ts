@@ -5,14 +5,14 @@ import { MAX_ID } from '../corpus/inputs.js';
 import { parseJson } from '../corpus/json.js';
 import { refusal } from './refusal.js';
 
-export const MAX_BODY_BYTES = 1 << 20;
+const MAX_BODY_BYTES = 1 << 20;
 export const MAX_POSTS = 256;
 
 export const writeOptions = z.object({
   explain: z
     .boolean()
     .optional()
-    .describe('Adds the candidate templates, and the share of each word that the gate kept.'),
+    .describe('Adds `candidates` if the pipeline retrieves templates, and `gate` if the generator has gates.'),
   alternatives: z.int().min(0).max(10).optional().describe('Adds up to this many runners-up.'),
 });
 

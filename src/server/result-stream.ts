@@ -3,7 +3,7 @@ import type { Headliner } from '../runtime/headliner.js';
 import type { Result } from '../stages/result.js';
 import { refusal } from './refusal.js';
 
-export const MAX_LISTENERS = 64;
+const MAX_LISTENERS = 64;
 /** A listener that falls this many bytes behind is cut off, so that it cannot fill the server's memory. */
 const MAX_BACKLOG = 1 << 20;
 /** Proxies close a connection that says nothing. */

@@ -8,6 +8,7 @@ import { openEmbedded } from '../../dist/runtime/embedded.js';
 import type { Headliner } from '../../dist/runtime/headliner.js';
 import { type Server, startServer } from '../../dist/server/server.js';
 import { localServer, NEWS } from '../sources/networks.ts';
+import { inProject } from '../support/cli.ts';
 import { tinyPipeline } from '../support/tiny.ts';
 import { echoServer } from './client.ts';
 
@@ -76,6 +77,19 @@ describe('the page', { skip }, () => {
     await page.getByText('No headline: too short to summarise.').waitFor();
     assert.deepEqual(faults, []);
   });
+
+  for (const pipeline of ['lcsts-bert', 'default']) {
+    test(`offers no templates or gate for a generator that has none, in the ${pipeline} pipeline`, async (t) => {
+      const bert = await openEmbedded({ pipeline, models: [inProject('test/fixtures/stored/v2/bundle')], workers: 1 });
+      const own = await startServer(bert, { port: 0 });
+      const { page, faults } = await open(t, own.url);
+      t.after(() => own.close().then(bert.close));
+      await write(page, '市议会今天决定关闭大桥进行维修');
+      assert.notEqual(await page.inputValue('#headline'), '');
+      assert.doesNotMatch(await page.innerText('#result'), /template|approve|gate/i);
+      assert.deepEqual(faults, []);
+    });
+  }
 
   test('a corrected headline becomes a template, stays text, and fits a phone', async (t) => {
     const { page, faults } = await open(t, server.url, 360);
