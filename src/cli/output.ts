@@ -64,7 +64,7 @@ function isSameFile(target: Stats, input: string): boolean {
 async function file(output: string, inputs: InputFiles): Promise<Output> {
   const existing = statSync(output, { throwIfNoEntry: false });
   if (existing?.isFile() && inputs.some((input) => input !== undefined && isSameFile(existing, input))) {
-    throw new Error('it is also an input; choose another --output');
+    throw new Error('it is also an input; choose another name');
   }
   // A device or a pipe is written in place: renaming over it would replace it.
   const inPlace = existing && !existing.isFile();

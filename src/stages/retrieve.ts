@@ -42,7 +42,7 @@ export function retrieveStage(
         if (!pair) continue;
         const cleaned = clean(pair.text);
         const { text, headline } = pairOf(id, 'text' in cleaned ? cleaned.text : pair.text, pair.headline);
-        const language = languageOf(text);
+        const language = cleaned.language ?? languageOf(text);
         if (language) shelves.get(language)?.approved.set(id, text, headline);
       }
     },

@@ -1,7 +1,7 @@
 /** Bundles and indexes are folders with a manifest: a format, its version, and each file's SHA-256. */
 import { createHash } from 'node:crypto';
 import { existsSync } from 'node:fs';
-import { mkdir, mkdtemp, readdir, readFile, rename, rm, writeFile } from 'node:fs/promises';
+import { mkdir, mkdtemp, readdir, readFile, rename, rm, rmdir, writeFile } from 'node:fs/promises';
 import { dirname, join, resolve } from 'node:path';
 import { z } from 'zod';
 import { HeadwaterError, messageOf } from '../errors.js';
@@ -61,8 +61,25 @@ export async function openFolder<Facts>(path: string, format: Format<Facts>): Pr
   };
 }
 
-/** Fails unless the path is free, is an empty folder, or holds nothing but the files of a folder in this format. */
+/** Tries it, since permissions alone do not tell of a read-only or full disk. */
+async function checkWritable(path: string): Promise<void> {
+  let parent = dirname(resolve(path));
+  while (!existsSync(parent) && parent !== dirname(parent)) parent = dirname(parent);
+  try {
+    await rmdir(await mkdtemp(join(parent, '.headwater-')));
+  } catch (error) {
+    const { code } = error as NodeJS.ErrnoException;
+    const message = `cannot write ${path}: no folder can be made in ${parent} (${code}); name another place`;
+    throw new HeadwaterError('bad-option', message, { cause: error });
+  }
+}
+
+/**
+ * Fails unless the path can be written, and is free, is an empty folder, or holds nothing but the files of a folder
+ * in this format. It is quick, so a command calls it before its long work too.
+ */
 export async function checkReplaceable(path: string, format: Format<unknown>): Promise<void> {
+  await checkWritable(path);
   if (!existsSync(path)) return;
   const names = await readdir(path).catch(() => [path]);
   const own = await openFolder(path, format).then(

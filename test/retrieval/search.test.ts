@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { mkdirSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
+import { chmodSync, mkdirSync, readdirSync, readFileSync, truncateSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import fc from 'fast-check';
@@ -10,7 +10,10 @@ import { Pairs } from '../../dist/retrieval/pairs.js';
 import { TemplateSearch } from '../../dist/retrieval/search.js';
 import { Shortlist } from '../../dist/retrieval/shortlist.js';
 import { Random } from '../../dist/models/random.js';
+import { retrieveStage } from '../../dist/stages/retrieve.js';
+import { clean } from '../../dist/text/clean.js';
 import { termsOf } from '../../dist/text/terms.js';
+import { buildIndex } from '../../dist/training/build-index.js';
 import { samplePairs, scratch } from '../support/tiny.ts';
 
 function pairsOf(rows, language = 'en') {
@@ -77,6 +80,16 @@ test('approved pairs can be added, replaced and removed, under any id', () => {
   assert.deepEqual(found('bridge opens'), ['=Third']);
 });
 
+test('an approved pair is filed under the language that its own post is given', async () => {
+  // The whole post is Chinese, but the start that a model reads is not.
+  const text = `${'The council voted to close the bridge. '.repeat(5)}${'市议会今天决定关闭大桥。'.repeat(9)}`;
+  const shelves = new Map(['zh', 'en'].map((language) => [language, new TemplateSearch(pairsOf([], language))]));
+  const stage = retrieveStage({ candidates: 5 }, shelves);
+  stage.learn([{ id: 'bridge', pair: { text, headline: '大桥关闭' } }]);
+  const [{ draft }] = await stage.process([{ id: 'post', ...clean(text), offsets: [0, 3] }]);
+  assert.deepEqual([draft.language, draft.candidates.map(({ id }) => id)], ['zh', ['bridge']]);
+});
+
 test('the heap keeps the highest scores', () => {
   const keepsBest = (scores, room) => {
     const best = new Best(room);
@@ -133,6 +146,24 @@ test("an index is never written over somebody's files", async () => {
   await assert.rejects(pairsOf([storm]).save(path), /already holds files/);
   await assert.rejects(pairsOf([storm]).save(join(path, 'mine.txt')), /already holds files/);
   assert.deepEqual(readdirSync(path), ['mine.txt']);
+});
+
+test('a place that cannot be written is refused before the corpus is opened', async (t) => {
+  const folder = scratch();
+  const refused = (output, why) =>
+    assert.rejects(buildIndex(['absent.jsonl'], { output: join(folder, output) }), {
+      code: 'bad-option',
+      message: why,
+    });
+  writeFileSync(join(folder, 'file'), '');
+  await refused('file/index', /^cannot write .*ENOTDIR/);
+
+  chmodSync(folder, 0o555);
+  // Permissions do not bind root.
+  const user = process.geteuid();
+  if (user === 0) process.seteuid(65_534);
+  t.after(() => (process.seteuid(user), chmodSync(folder, 0o700)));
+  await refused('new/index', /^cannot write .*EACCES/);
 });
 
 test('threads build the very index that one thread does', async () => {
