@@ -25,7 +25,7 @@ export function foldCharacters(raw: string): string {
 export function joinSpacedCharacters(text: string): string {
   if (!/^\s*\S \S|\p{sc=Han} \p{sc=Han} \p{sc=Han}/u.test(text) || !HAN.test(text)) return text;
   const pieces = text.split(' ').filter(Boolean);
-  const long = pieces.filter((piece) => !/^\s*.?\s*$/u.test(piece));
+  const long = pieces.filter((piece) => !/^.?$/u.test(piece.trim()));
   return long.length <= pieces.length / 10 ? pieces.join('') : text;
 }
 

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { gzipSync } from 'node:zlib';
 import { jsonValues } from '../../dist/corpus/layouts/json-values.js';
+import { guessColumns } from '../../dist/corpus/layouts/table-columns.js';
 import { linesOf } from '../../dist/corpus/lines.js';
 import { readInputs } from '../../dist/corpus/read.js';
 import { MAX_RECORD, TOO_LONG } from '../../dist/corpus/row.js';
@@ -147,3 +148,9 @@ for (const [what, name, content, options, message] of [
 
 test('a missing file is named', () =>
   assert.rejects(collect(readInputs(['no/such.csv'])), { message: 'no/such.csv: no such file' }));
+
+test('a column of long encoded data, in a table with no header, does not take quadratic time', () => {
+  const start = performance.now();
+  assert.equal(guessColumns([['Qm'.repeat(100_000), 'The bridge will close']], {}).text, 2);
+  assert.ok(performance.now() - start < 5000);
+});

@@ -197,3 +197,9 @@ test('a megabyte of any one awkward piece is cleaned', { timeout: 60_000 }, () =
     assert.ok(tidy(raw).length <= raw.length);
   }
 });
+
+test('a long run of line feeds in spaced Chinese does not take quadratic time', () => {
+  const start = performance.now();
+  assert.equal(tidy(`中 文 字 ${'\n'.repeat(200_000)}ab`), '中文字ab');
+  assert.ok(performance.now() - start < 5000);
+});

@@ -4,6 +4,8 @@ import type { ReadOptions } from '../options.js';
 
 /** How many times longer than the next a column must be, on average, to be taken for the text. */
 const CLEARLY = 1.4;
+/** Chinese, or two words. It starts from a word's last letter, so that one long word does not take quadratic time. */
+const PROSE = /\p{sc=Han}|\p{L}[^\s\p{L}]* +\p{L}/u;
 
 /** Each role's column, counting from 1. A role that the user has spoken for is left out. */
 export function guessColumns(sample: readonly string[][], options: ReadOptions): Partial<Record<Role, number>> {
@@ -13,7 +15,7 @@ export function guessColumns(sample: readonly string[][], options: ReadOptions):
     .map((_, at) => {
       const cells = sample.map((row) => row[at]).filter(Boolean);
       const length = cells.reduce((sum, cell) => sum + cell.length, 0) / sample.length;
-      const isProse = cells.filter((cell) => /\p{sc=Han}|\p{L}\S* +\p{L}/u.test(cell)).length > cells.length / 2;
+      const isProse = cells.filter((cell) => PROSE.test(cell)).length > cells.length / 2;
       return { number: at + 1, cells, length, isProse, unique: new Set(cells).size === sample.length };
     })
     .filter(({ number }) => !taken.includes(number));
