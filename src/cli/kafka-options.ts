@@ -1,7 +1,7 @@
 /** The options of every command that talks to Kafka. Each can come from the environment too. */
 import { type Command, Option } from 'commander';
 import { HeadwaterError } from '../errors.js';
-import { type KafkaOptions, MECHANISMS } from '../runtime/kafka/options.js';
+import { DEFAULT_PREFIX, type KafkaOptions, MECHANISMS } from '../runtime/kafka/options.js';
 
 export interface KafkaFlags {
   brokers?: string;
@@ -23,7 +23,7 @@ export function withKafkaOptions(command: Command): Command {
   const credentials = 'log in as HEADWATER_SASL_USERNAME with HEADWATER_SASL_PASSWORD';
   return command
     .addOption(environmentOption('--brokers <host:port,...>', 'the Kafka cluster'))
-    .addOption(environmentOption('--prefix <name>', 'starts the name of every topic and group').default('headwater'))
+    .addOption(environmentOption('--prefix <name>', 'starts the name of every topic and group').default(DEFAULT_PREFIX))
     .addOption(environmentOption('--tls', 'encrypt connections to the brokers'))
     .addOption(environmentOption('--tls-ca <file>', "the brokers' certificate authority; implies --tls"))
     .addOption(environmentOption('--tls-cert <file>', 'a client certificate; implies --tls'))

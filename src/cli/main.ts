@@ -25,4 +25,7 @@ try {
   if (!(error instanceof HeadwaterError || (error instanceof Error && 'syscall' in error))) throw error;
   console.error(`headwater: ${error.message}`);
   process.exitCode = 1;
+} finally {
+  // After a failure or a signal, an open standard input would keep the process waiting.
+  process.stdin.destroy();
 }

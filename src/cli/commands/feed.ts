@@ -42,6 +42,5 @@ async function feed(source: string, flags: LiveFlags & ReadFlags): Promise<void>
     log.info({ records: count }, 'the feed has ended');
   } finally {
     await headliner.close();
-    if (source === '-') process.stdin.destroy();
   }
 }

@@ -24,7 +24,5 @@ async function run(files: string[], flags: FileFlags & StageFlags & { workers?: 
     await new Tally(output).pour(embedded.run(readInputs(files, readOptions(flags)), writeOptions(flags)), writer);
   } finally {
     await embedded.close();
-    // After a failure, an open standard input would keep the process waiting.
-    if (files.includes('-')) process.stdin.destroy();
   }
 }

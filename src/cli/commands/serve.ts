@@ -42,6 +42,5 @@ async function serve(flags: LiveFlags & ServerOptions & { feed?: string }): Prom
     }
   } finally {
     await headliner.close();
-    if (flags.feed === '-') process.stdin.destroy();
   }
 }

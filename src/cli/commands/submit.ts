@@ -57,6 +57,5 @@ async function submit(files: string[], flags: Flags): Promise<void> {
   } finally {
     clearTimeout(suspicion);
     await submission.close();
-    if (files.includes('-')) process.stdin.destroy();
   }
 }

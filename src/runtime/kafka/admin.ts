@@ -52,6 +52,11 @@ export async function boundsOf(admin: Admin, topic: string): Promise<{ low: numb
   return partitions.toSorted((a, b) => a.partition - b.partition).map(({ low, high }) => ({ low: +low, high: +high }));
 }
 
+/** The same, in a conversation of its own. */
+export function fetchBounds(options: KafkaOptions, topic: string): ReturnType<typeof boundsOf> {
+  return withAdmin(options, (admin) => boundsOf(admin, topic));
+}
+
 /** For each partition, where a group will go on reading, and where the partition ends. */
 export async function progressOf(
   admin: Admin,

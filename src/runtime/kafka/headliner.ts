@@ -11,7 +11,7 @@ import type { Headliner } from '../headliner.js';
 import { Intake } from '../intake.js';
 import { Metrics } from '../metrics.js';
 import { Rates } from '../rates.js';
-import { boundsOf, withAdmin } from './admin.js';
+import { fetchBounds, withAdmin } from './admin.js';
 import { loadRdkafka, warnOf } from './clients.js';
 import { Names } from './names.js';
 import { Reader } from './reader.js';
@@ -35,7 +35,7 @@ export async function openKafka(options: KafkaHeadlinerOptions): Promise<Headlin
   const [posts, results, templates] = [names.of('posts'), names.of('results'), names.of('templates')];
   await loadRdkafka();
   await ensureTopics(options);
-  const bounds = await withAdmin(options, (admin) => boundsOf(admin, results));
+  const bounds = await fetchBounds(options, results);
   const sender = await Sender.open(options, [posts, templates]);
   const reader = await Reader.open(
     options,

@@ -4,7 +4,7 @@ import { setTimeout } from 'node:timers/promises';
 import { isDeepStrictEqual, promisify } from 'node:util';
 import type { WatermarkOffsets } from 'node-rdkafka';
 import { HeadwaterError, messageOf } from '../../errors.js';
-import { boundsOf, withAdmin } from './admin.js';
+import { fetchBounds } from './admin.js';
 import { schemas } from './avro.js';
 import { connectConsumer, disconnect, PATIENCE, warnOf } from './clients.js';
 import { Names } from './names.js';
@@ -111,7 +111,7 @@ export class Job {
 
   async #read(): Promise<JobRecord | undefined> {
     const topic = this.#names.of('jobs');
-    const bounds = await withAdmin(this.options, (admin) => boundsOf(admin, topic));
+    const bounds = await fetchBounds(this.options, topic);
     const ends = await this.#trueEnds(topic, bounds.length);
     const reader = await Reader.open(
       this.options,

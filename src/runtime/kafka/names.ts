@@ -1,7 +1,7 @@
 /** The names of topics, groups and headers, and the way that records take through them. */
 import type { StageName } from '../../stages/stage.js';
 import { type Lane, LANES } from '../lane.js';
-import type { KafkaOptions } from './options.js';
+import { DEFAULT_PREFIX, type KafkaOptions } from './options.js';
 
 /** Ties a result to the caller or job that waits for it. Every stage copies it along. */
 export const TICKET = 'headwater-ticket';
@@ -29,7 +29,7 @@ export interface Leg {
 export class Names {
   readonly prefix: string;
 
-  constructor({ prefix = 'headwater' }: Pick<KafkaOptions, 'prefix'>) {
+  constructor({ prefix = DEFAULT_PREFIX }: Pick<KafkaOptions, 'prefix'>) {
     this.prefix = prefix;
   }
 

@@ -1,6 +1,7 @@
 /** How to reach the cluster. The library exports these types, so they name neither client. */
 import { HeadwaterError } from '../../errors.js';
 
+export const DEFAULT_PREFIX = 'headwater';
 export const MECHANISMS = ['plain', 'scram-sha-256', 'scram-sha-512'] as const;
 
 export interface KafkaOptions {
@@ -13,7 +14,7 @@ export interface KafkaOptions {
   sasl?: { mechanism: (typeof MECHANISMS)[number]; username: string; password: string };
 }
 
-export function checkSettings({ brokers, prefix = 'headwater', tls, sasl }: KafkaOptions): void {
+export function checkSettings({ brokers, prefix = DEFAULT_PREFIX, tls, sasl }: KafkaOptions): void {
   const refuse = (message: string) => {
     throw new HeadwaterError('bad-option', message);
   };

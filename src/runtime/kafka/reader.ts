@@ -2,7 +2,7 @@
 import { setTimeout } from 'node:timers/promises';
 import { promisify } from 'node:util';
 import type { KafkaConsumer, Message } from 'node-rdkafka';
-import { boundsOf, withAdmin } from './admin.js';
+import { fetchBounds } from './admin.js';
 import { connectConsumer, consume, disconnect, PATIENCE, warnOf } from './clients.js';
 import { Names } from './names.js';
 import type { KafkaOptions } from './options.js';
@@ -36,7 +36,7 @@ export class Reader {
 
   /** A reader at the topic's start, and the offsets at which the topic ends now. */
   static async fromStart(options: KafkaOptions, topic: string): Promise<{ reader: Reader; ends: number[] }> {
-    const bounds = await withAdmin(options, (admin) => boundsOf(admin, topic));
+    const bounds = await fetchBounds(options, topic);
     const starts = bounds.map(({ low }) => low);
     return { reader: await Reader.open(options, topic, starts), ends: bounds.map(({ high }) => high) };
   }

@@ -8,7 +8,7 @@ import { log } from '../../log.js';
 import type { Result } from '../../stages/result.js';
 import { admit } from '../admit.js';
 import type { WriteOptions } from '../headliner.js';
-import { boundsOf, withAdmin } from './admin.js';
+import { fetchBounds } from './admin.js';
 import { loadRdkafka } from './clients.js';
 import { Job } from './job.js';
 import { Names } from './names.js';
@@ -48,7 +48,7 @@ export class Submission {
     const stop = new AbortController();
     const job = await Job.open(options, options.job, stop.signal);
     try {
-      const bounds = await withAdmin(options, (admin) => boundsOf(admin, new Names(options).of('results', 'bulk')));
+      const bounds = await fetchBounds(options, new Names(options).of('results', 'bulk'));
       const { record } = job;
       if (!record || (record.finished && options.again)) {
         const starts = bounds.map(({ high }) => high);
