@@ -3,6 +3,7 @@ import assert from 'node:assert/strict';
 import { test } from 'node:test';
 import { Deployment, eventually, skip, startBroker } from '../kafka/cluster.ts';
 import { jetstreamEvent, NEWS, status } from '../sources/networks.ts';
+import { inProject } from '../support/cli.ts';
 import { tinyPipeline } from '../support/tiny.ts';
 import { ask, listen } from './client.ts';
 
@@ -41,5 +42,17 @@ test(
     assert.equal((await deployment.records('templates')).length, 1);
     assert.equal((await ask(`${url}/v1/status`)).body.stages.length, 5);
     assert.equal(await server.stop(), 0);
+    await deployment.close();
+
+    await t.test('status accounts for the stages that a shorter pipeline leaves out', async () => {
+      const bert = await Deployment.open(t, broker, 'lcsts-bert');
+      await bert.worker('--model', inProject('test/fixtures/stored/v2/bundle'));
+      const posts = await bert.file([{ id: 'a', text: '市议会今天决定关闭大桥进行维修' }]);
+      assert.ok(JSON.parse((await bert.start('submit', posts).done()).stdout).headline);
+      const report = async (...flags) => (await bert.start('status', '--seconds', '1', ...flags).done()).stdout;
+      assert.doesNotMatch(await report('--pipeline', 'lcsts-bert'), /retrieve|rerank/);
+      assert.match(await report(), /Nothing reads retrieve, rerank\./);
+      await bert.close();
+    });
   },
 );

@@ -45,4 +45,10 @@ async function show(flags: KafkaFlags & { pipeline: string; seconds: number; jso
   ]);
   const advice = bottleneck && `${bottleneck} is the bottleneck; \`headwater worker ${bottleneck}\` adds a worker.`;
   console.log(`\n${advice ?? 'No stage has a backlog.'}`);
+  const unused = stages.filter(({ members, lag }) => members === 0 && lag === 0).map(({ stage }) => stage);
+  if (unused.length > 0 && stages[0].members > 0) {
+    console.log(
+      `Nothing reads ${unused.join(', ')}. That is right if they are fused, or not in the workers' --pipeline.`,
+    );
+  }
 }
