@@ -16,6 +16,7 @@ RUN npm ci
 COPY tsconfig.json ./
 COPY src src
 RUN npm run build
+COPY kernels kernels
 COPY models models
 COPY page page
 COPY pipelines pipelines

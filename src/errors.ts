@@ -10,6 +10,8 @@ export type ErrorCode =
   | 'bad-checkpoint'
   | 'missing-dependency'
   | 'stage-failed'
+  | 'out-of-memory'
+  | 'device-lost'
   | 'overloaded'
   | 'kafka'
   | 'feed';
@@ -28,4 +30,8 @@ export class HeadwaterError extends Error {
 
 export function messageOf(error: unknown): string {
   return error instanceof Error ? error.message : String(error);
+}
+
+export function hasCode(error: unknown, code: ErrorCode): boolean {
+  return error instanceof HeadwaterError && error.code === code;
 }

@@ -1,5 +1,6 @@
 /** Options that several commands share. */
 import { type Command, InvalidArgumentError, Option } from 'commander';
+import { ENGINE_NAMES } from '../engines/names.js';
 import type { StageOptions } from '../stages/stage.js';
 
 export function positiveInteger(value: string): number {
@@ -12,10 +13,19 @@ export function repeated(value: string, earlier: string[] = []): string[] {
 }
 
 export function engineOption(description: string): Option {
-  return new Option('--engine <name>', description).choices(['auto', 'onnx', 'tensorflow', 'wasm']).default('auto');
+  return new Option('--engine <name>', description).choices(['auto', ...ENGINE_NAMES]).default('auto');
 }
 
-export interface StageFlags extends Pick<StageOptions, 'pipeline' | 'templates' | 'engine' | 'threads'> {
+export function deviceOption(): Option {
+  return new Option('--device <number>', 'the GPU to use, from 0; with this, nothing falls back to the CPU').argParser(
+    (value) => {
+      if (!/^\d+$/.test(value)) throw new InvalidArgumentError('Give a whole number, 0 or more.');
+      return Number(value);
+    },
+  );
+}
+
+export interface StageFlags extends Pick<StageOptions, 'pipeline' | 'templates' | 'engine' | 'device' | 'threads'> {
   model?: string[];
   templateSummaries?: string;
 }
@@ -31,12 +41,13 @@ export function withStageOptions(command: Command): Command {
     )
     .option('--template-summaries <file>', 'the second file, where --templates is a pair of line files')
     .addOption(engineOption('what runs the models'))
+    .addOption(deviceOption())
     .option('--threads <count>', 'threads for each model (default: 1)', positiveInteger);
 }
 
 export function stageOptions(flags: StageFlags): StageOptions {
-  const { pipeline, model, templates, templateSummaries, engine, threads } = flags;
-  return { pipeline, models: model, templates, summaries: templateSummaries, engine, threads };
+  const { pipeline, model, templates, templateSummaries, engine, device, threads } = flags;
+  return { pipeline, models: model, templates, summaries: templateSummaries, engine, device, threads };
 }
 
 /** Ends a command's help with an example. */

@@ -1,11 +1,12 @@
 /** Held tensors for the engines whose device is the host's own memory. */
 import type { Compiled, Held } from '../models/ops.js';
-import { sizeOf, type Tensor } from '../models/tensor.js';
+import { floats, sizeOf, type Tensor } from '../models/tensor.js';
 import { mapValues } from '../records.js';
 
 class HostHeld implements Held, Tensor {
   shape: number[];
   data: Tensor['data'];
+  #scratch?: Float32Array;
 
   constructor({ shape, data }: Tensor) {
     [this.shape, this.data] = [shape, data];
@@ -23,6 +24,21 @@ class HostHeld implements Held, Tensor {
     for (let from = 0, to = at * shape.at(-1)!; from < data.length; from += run, to += stride) {
       this.data.set(data.subarray(from, from + run), to);
     }
+  }
+
+  shelf(rows: number): Held {
+    return new HostHeld(floats(rows, this.shape.at(-1)!));
+  }
+
+  runs(starts: Tensor<Int32Array>, ends: Tensor<Int32Array>, length: number): Held {
+    const [[posts, n], width] = [starts.shape, this.shape[1]];
+    const size = posts * n * length * width;
+    if (!this.#scratch || this.#scratch.length < size) this.#scratch = new Float32Array(size);
+    const data = this.#scratch.subarray(0, size);
+    starts.data.forEach((start, i) =>
+      data.set(this.data.subarray(start * width, ends.data[i] * width), i * length * width),
+    );
+    return new HostHeld({ shape: [posts, n * length, width], data });
   }
 
   release(): void {}

@@ -1,6 +1,7 @@
 /** An engine over a TensorFlow.js backend: runs programs eagerly, and differentiates losses. */
 import * as tf from '@tensorflow/tfjs-core';
-import type { TrainingEngine } from '../models/ops.js';
+import type { Loss, TrainingEngine } from '../models/ops.js';
+import type { Random } from '../models/random.js';
 import type { Tensor } from '../models/tensor.js';
 import { mapValues } from '../records.js';
 import { onHost } from './on-host.js';
@@ -14,38 +15,53 @@ function download(x: tf.Tensor): Tensor {
   return { shape: x.shape, data: x.dataSync() as Tensor['data'] };
 }
 
+/** TensorFlow.js has one current backend, and a process may hold several engines. */
+function select(backend: string): void {
+  if (tf.getBackend() !== backend) void tf.setBackend(backend);
+}
+
+/** Frees every tensor that `work` makes. */
+export function onBackend<Result>(backend: string, work: () => Result): Result {
+  select(backend);
+  let result!: Result;
+  tf.tidy(() => void (result = work()));
+  return result;
+}
+
+export function gradientsOf<In extends string>(
+  Ops: typeof TfjsOps,
+  loss: Loss<In>,
+  weights: Record<string, tf.Tensor>,
+  inputs: Record<In, Tensor>,
+  random?: Random,
+): { total: tf.Tensor; gradients: Record<string, tf.Tensor> } {
+  const total = (): tf.Tensor => tf.sum(loss<tf.Tensor>(new Ops(weights, random), mapValues(inputs, upload)));
+  const { value, grads } = tf.valueAndGrads(total)(Object.values(weights));
+  return { total: value, gradients: Object.fromEntries(Object.keys(weights).map((name, i) => [name, grads[i]])) };
+}
+
 export function tfjsEngine(backend: string, device: 'cpu' | 'gpu', Ops: typeof TfjsOps): TrainingEngine {
-  // TensorFlow.js has one current backend, and a process may hold several engines.
-  const select = (): void => void (tf.getBackend() === backend || tf.setBackend(backend));
-  const scoped = <Result>(work: () => Result): Result => {
-    select();
-    let result!: Result;
-    tf.tidy(() => void (result = work()));
-    return result;
-  };
   return {
     name: backend,
     device,
     load(weights) {
-      select();
+      select(backend);
       const held = mapValues(weights, upload);
       const ops = new Ops(held);
       return {
         compile: (program, kept) =>
           onHost(
-            (inputs) => scoped(() => mapValues(program<tf.Tensor>(ops, mapValues(inputs, upload)), download)),
+            (inputs) =>
+              onBackend(backend, () => mapValues(program<tf.Tensor>(ops, mapValues(inputs, upload)), download)),
             kept,
           ),
         dispose: async () => tf.dispose(held),
       };
     },
     differentiate: (loss, weights, inputs, random) =>
-      scoped(() => {
-        const held = mapValues(weights, upload);
-        const total = (): tf.Tensor => tf.sum(loss<tf.Tensor>(new Ops(held, random), mapValues(inputs, upload)));
-        const { value, grads } = tf.valueAndGrads(total)(Object.values(held));
-        const gradients = Object.keys(held).map((name, i) => [name, grads[i].dataSync()]);
-        return { loss: value.dataSync()[0], gradients: Object.fromEntries(gradients) };
+      onBackend(backend, () => {
+        const { total, gradients } = gradientsOf(Ops, loss, mapValues(weights, upload), inputs, random);
+        return { loss: total.dataSync()[0], gradients: mapValues(gradients, (x) => x.dataSync() as Float32Array) };
       }),
   };
 }

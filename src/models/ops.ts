@@ -88,6 +88,13 @@ export interface Held {
   keep(entries: readonly number[]): void;
   /** Overwrites slots from `at` on, along the last axis but one. The other axes must be equal. */
   write(part: Held, at: number): void;
+  /** A table of so many rows like this one's, for `write` to fill. */
+  shelf(rows: number): Held;
+  /**
+   * Of a table, the rows from each start [posts, n] up to its end, padded to `length` with anything finite:
+   * [posts, n·length, width]. It must be released before the next is asked for.
+   */
+  runs(starts: Tensor<Int32Array>, ends: Tensor<Int32Array>, length: number): Held;
   release(): void;
 }
 
@@ -98,16 +105,28 @@ export type Compiled<In extends string, Out extends string, Kept extends Out = n
 
 /** One model's weights, held by an engine. */
 export interface Loaded {
+  /** How many times the batch that suits one core suits this engine; 1 if absent. */
+  readonly batchScale?: number;
   compile<In extends string, Out extends string, Kept extends Out = never>(
     program: Program<In, Out>,
     kept?: readonly Kept[],
   ): Compiled<In, Out, Kept>;
+  /** Also releases whatever its programs' outputs still hold. */
   dispose(): Promise<void>;
+}
+
+export interface Card {
+  index: number;
+  name: string;
+  /** In bytes. */
+  memory: number;
 }
 
 export interface Engine {
   readonly name: string;
   readonly device: 'cpu' | 'gpu';
+  /** Which GPU, if the engine can tell. */
+  readonly card?: Card;
   load(weights: Weights): Loaded;
 }
 
@@ -119,6 +138,30 @@ export interface TrainingEngine extends Engine {
     inputs: Record<In, Tensor>,
     random?: Random,
   ): { loss: number; gradients: Record<string, Float32Array> };
+  /** Only an engine with memory of its own has this. It learns the named weights, and the others stay as they are. */
+  learner?(state: Learning, names: readonly string[]): Learner;
+}
+
+/** The weights and Adam's two moments, on the host. */
+export type Learning = Record<'weights' | 'first' | 'second', Weights>;
+
+/**
+ * One weight's step. Its gradient is multiplied by `factor` and clipped to ±`bound`, and gains `l2` times the weight.
+ * The weight is multiplied by `keep`, and moves by `pace` times Adam's ratio.
+ */
+export type AdamTerms = Record<'factor' | 'bound' | 'l2' | 'beta1' | 'beta2' | 'epsilon' | 'keep' | 'pace', number>;
+
+/** A model in training, wherever its weights live. */
+export interface Learner {
+  /** Adds a batch's gradients to the step's, and gives its loss. If memory runs out, nothing is added. */
+  add<In extends string>(loss: Loss<In>, inputs: Record<In, Tensor>, random: Random): number;
+  /** Of the step's gradients. */
+  squaredNorm(): number;
+  /** Ends the step. */
+  update(termsOf: (name: string) => AdamTerms): void;
+  /** Brings the `Learning` up to date. */
+  pull(): void;
+  release(): void;
 }
 
 /** One LSTM step, on any leading axes. */

@@ -2,7 +2,7 @@
 import { type ErrorCode, HeadwaterError, messageOf } from '../errors.js';
 import { log } from '../log.js';
 import { openStages } from '../stages/open.js';
-import type { Draft, Outcome, Stage, StageName, StageOptions, TemplateChange } from '../stages/stage.js';
+import type { Draft, EngineFacts, Outcome, Stage, StageName, StageOptions, TemplateChange } from '../stages/stage.js';
 
 /** A draft's last outcome, and the stage that gave it. */
 export type Verdict = Outcome & { stage: StageName };
@@ -13,13 +13,19 @@ export interface Timing {
   seconds: number;
 }
 
+/** The bytes of memory that the stages took, and what runs their models. */
+export interface Opened {
+  memory: number;
+  engines: { stage: StageName; engine: EngineFacts }[];
+}
+
 let stages: Stage[] = [];
 
 const methods = {
-  /** Answers with the bytes of memory that the stages took. */
-  async open(options: StageOptions, names: StageName[]): Promise<number> {
+  async open(options: StageOptions, names: StageName[]): Promise<Opened> {
     stages = await openStages(options, names);
-    return process.memoryUsage.rss();
+    const engines = stages.flatMap(({ name, engine }) => (engine ? [{ stage: name, engine }] : []));
+    return { memory: process.memoryUsage.rss(), engines };
   },
 
   async run(drafts: Draft[], names: StageName[]): Promise<{ verdicts: Verdict[]; timings: Timing[] }> {

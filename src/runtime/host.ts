@@ -4,7 +4,7 @@ import { once } from 'node:events';
 import { engineEnvironment } from '../engines/environment.js';
 import { HeadwaterError } from '../errors.js';
 import type { Draft, StageName, StageOptions, TemplateChange } from '../stages/stage.js';
-import type { Methods, Reply } from './host-process.js';
+import type { Methods, Opened, Reply } from './host-process.js';
 
 export interface HostOptions extends StageOptions {
   /** Seconds after which a batch counts as hung and its process is ended; 600 if absent. */
@@ -23,14 +23,14 @@ export class BatchFailure extends Error {
 
 /** Calls are made one at a time. A host keeps the event loop alive only during a call. */
 export class Host {
-  /** Bytes in use once the stages were open. */
-  memory = 0;
+  opened: Opened = { memory: 0, engines: [] };
   #child?: ChildProcess;
   #closed = false;
   /** What a running child has yet to hear. */
   #news: TemplateChange[] = [];
 
   constructor(
+    /** Read whenever a child starts. */
     private readonly options: HostOptions,
     private readonly names: StageName[],
     /** Every approved template in force, for a child that starts. */
@@ -92,7 +92,7 @@ export class Host {
     }
     this.#child = child;
     this.#news = this.approved();
-    this.memory = await this.#call('open', [this.options, this.names]);
+    this.opened = await this.#call('open', [this.options, this.names]);
   }
 
   async #call<Name extends keyof Methods>(
@@ -120,7 +120,10 @@ export class Host {
     if (hung) throw new BatchFailure('hung', `no answer in ${seconds} seconds`);
     if (typeof reply === 'string') throw new BatchFailure('crashed', reply);
     if ('value' in reply) return reply.value as Awaited<ReturnType<Methods[Name]>>;
-    if (reply.code && method !== 'run') throw new HeadwaterError(reply.code, reply.error);
+    // A fault of the device is no draft's doing, and its process cannot be trusted afterwards.
+    const ofDevice = reply.code === 'device-lost' || reply.code === 'out-of-memory';
+    if (ofDevice) this.discard();
+    if (reply.code && (ofDevice || method !== 'run')) throw new HeadwaterError(reply.code, reply.error);
     throw new BatchFailure('threw', reply.error);
   }
 }

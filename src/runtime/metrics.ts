@@ -1,6 +1,7 @@
 /** The metrics that every stage reports in both runtimes. No other file knows of prom-client. */
 import { Counter, exponentialBuckets, Gauge, Histogram, Registry } from 'prom-client';
-import type { Outcome, StageName } from '../stages/stage.js';
+import { labelsOf } from '../engines/names.js';
+import type { EngineFacts, Outcome, StageName } from '../stages/stage.js';
 import type { Timing } from './host-process.js';
 import { type Lane, LANES } from './lane.js';
 
@@ -27,6 +28,9 @@ export class Metrics {
   readonly #errors = new Counter(this.#named('errors_total', 'Failures, whether or not retried.', 'stage', 'code'));
   readonly #tokens = new Counter(this.#named('generated_tokens_total', 'Tokens in the headlines written.'));
   readonly #lag = new Gauge(this.#named('lag_records', 'Records waiting for a stage.', 'stage', 'lane'));
+  readonly #engines = new Gauge(
+    this.#named('engine_info', "What runs a stage's model.", 'stage', 'engine', 'device', 'card'),
+  );
   readonly #sizes = new Histogram({
     ...this.#named('batch_size_records', 'Records in each batch.', 'stage'),
     buckets: exponentialBuckets(1, 2, 10),
@@ -49,6 +53,10 @@ export class Metrics {
       for (const code of FAULTS) this.#errors.inc({ stage, code }, 0);
       for (const lane of LANES) for (const outcome of OUTCOMES) this.#records.inc({ stage, lane, outcome }, 0);
     }
+  }
+
+  engine(stage: StageName, engine: EngineFacts): void {
+    this.#engines.set({ stage, ...labelsOf(engine) }, 1);
   }
 
   batch({ stage, records, seconds }: Timing): void {

@@ -22,6 +22,8 @@ const FIRST_TOKENS = 4000;
 /** The deadline in milliseconds for live batches, and for bulk ones when no live post has come for `QUIET`. */
 const RELAXED = 1000;
 const QUIET = 60_000;
+/** A host's share of a GPU's memory: its context, its weights and room for its batches. */
+const CARD_SHARE = 4 * 2 ** 30;
 
 interface Waiting {
   draft: Draft;
@@ -58,8 +60,9 @@ export class Pool {
 
   /** Resolves once the first host is warm. The others start when there is a backlog. */
   static async open(options: PoolOptions, names: StageName[], metrics: Metrics, rest = () => 0): Promise<Pool> {
-    const pool = new Pool(options, names, metrics, rest);
+    const pool = new Pool({ ...options }, names, metrics, rest);
     await pool.#addHost();
+    pool.#settleEngine();
     return pool;
   }
 
@@ -112,6 +115,17 @@ export class Pool {
     await Promise.all(Array.from(this.#members, ({ host }) => host.close()));
   }
 
+  /** Later hosts take the first one's GPU, as many as fit, and fail rather than work on the CPU unnoticed. */
+  #settleEngine(): void {
+    const [{ host }] = this.#members;
+    for (const { stage, engine } of host.opened.engines) {
+      this.metrics.engine(stage, engine);
+      if (!engine.card) continue;
+      this.options.device = engine.card.index;
+      this.#most = Math.min(this.#most, Math.max(1, Math.floor(engine.card.memory / CARD_SHARE)));
+    }
+  }
+
   async #addHost(): Promise<void> {
     const host = new Host(this.options, this.names, () => [...this.#approved.values()]);
     const member = new Isolator(host, this.names, this.metrics);
@@ -138,7 +152,7 @@ export class Pool {
 
     const [{ host }] = this.#members;
     while (this.#members.size < this.#most && backlog() > (MOST_POSTS / 2) * (this.#starting + 1)) {
-      if (freemem() < host.memory * (this.#starting + 2)) return;
+      if (freemem() < host.opened.memory * (this.#starting + 2)) return;
       this.#addHost().catch((error) => {
         if (this.#most > 0) log.warn({ reason: messageOf(error) }, 'going on with fewer workers');
         this.#most = Math.min(this.#most, this.#members.size);

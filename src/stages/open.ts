@@ -1,4 +1,5 @@
 /** Opens a pipeline's stages, loading only what those stages use. */
+import { labelsOf } from '../engines/names.js';
 import { openEngine } from '../engines/open.js';
 import { HeadwaterError } from '../errors.js';
 import { log } from '../log.js';
@@ -33,19 +34,17 @@ export interface Parts {
 /** The same, for a caller that has a use of its own for the parts. */
 export async function loadStages(
   { pipeline, bundles, templates }: Parts,
-  options: Pick<StageOptions, 'engine' | 'threads'>,
+  options: Pick<StageOptions, 'engine' | 'device' | 'threads'>,
   names?: readonly StageName[],
 ): Promise<Stage[]> {
   let engine: Engine | undefined;
   async function withModel(open: (engine: Engine) => Promise<Stage>): Promise<Stage> {
     if (!engine) {
-      engine = await openEngine(options.engine, options.threads);
-      log.info(
-        { engine: engine.name, device: engine.device, models: [...bundles.values()].map(({ id }) => id) },
-        'engine ready',
-      );
+      engine = await openEngine(options.engine, options);
+      log.info({ ...labelsOf(engine), models: [...bundles.values()].map(({ id }) => id) }, 'engine ready');
     }
-    return warmUp(await open(engine), bundles);
+    const { name, device, card } = engine;
+    return { ...(await warmUp(await open(engine), bundles)), engine: { name, device, card } };
   }
 
   const openers: Record<StageName, () => Promise<Stage> | Stage> = {

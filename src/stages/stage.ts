@@ -1,4 +1,6 @@
 /** The contract that the five stages share, and the records that pass between them. */
+import type { EngineName } from '../engines/names.js';
+import type { Engine } from '../models/ops.js';
 import type { Language } from '../text/language.js';
 
 export const STAGE_NAMES = ['filter', 'vocabulary', 'retrieve', 'rerank', 'generate'] as const;
@@ -63,12 +65,17 @@ export type Outcome =
   | { status: 'passed'; draft: Draft; tokens?: number }
   | { status: 'filtered' | 'rejected'; reason: string; language?: Language };
 
+export type EngineFacts = Pick<Engine, 'name' | 'device' | 'card'>;
+
 export interface Stage {
   readonly name: StageName;
+  /** What runs its model, if it has one. */
+  readonly engine?: EngineFacts;
   /**
    * Gives one outcome for each draft, in order. No outcome depends on the rest of the batch.
    * A runtime makes one call at a time, off the thread that does its I/O, because a call may block.
-   * A thrown error blames the whole batch: the runtime retries its drafts apart to find the culprit.
+   * A thrown error blames the whole batch: the runtime retries its drafts apart to find the culprit. The errors
+   * `device-lost` and `out-of-memory` blame no draft, and end the work.
    */
   process(batch: readonly Draft[]): Promise<Outcome[]>;
   /** Only `retrieve` has this. Changes apply in order, between batches, and last until the process ends. */
@@ -92,7 +99,9 @@ export interface StageOptions {
   /** The second file, where a corpus in `templates` is a pair of line files. */
   summaries?: string;
   /** `auto` if absent. */
-  engine?: 'auto' | 'onnx' | 'tensorflow' | 'wasm';
+  engine?: EngineName | 'auto';
+  /** The GPU to use, numbered from 0. If it is given, no engine may run on the CPU instead. */
+  device?: number;
   /** Threads for each model; 1 if absent. */
   threads?: number;
 }

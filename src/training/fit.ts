@@ -1,9 +1,11 @@
 /** The training loop that every model shares. A resumed run takes exactly the steps that an unbroken one would. */
 import { join } from 'node:path';
 import { setImmediate } from 'node:timers/promises';
+import { learnerOn } from '../engines/host-learner.js';
 import { HeadwaterError } from '../errors.js';
 import { log } from '../log.js';
-import type { Engine, Loaded, Loss, TrainingEngine } from '../models/ops.js';
+import { halving } from '../models/batches.js';
+import type { Engine, Learner, Loaded, Loss, TrainingEngine } from '../models/ops.js';
 import { Random } from '../models/random.js';
 import type { Tensor, Weights } from '../models/tensor.js';
 import { adamStep, zeroMoments } from './adam.js';
@@ -78,14 +80,48 @@ export async function fit<In extends string>(
   job: Job,
   lesson: Lesson<In>,
 ): Promise<{ weights: Weights; score: number }> {
-  const { name, schedule } = lesson;
-  const { seed } = job.recipe;
-  const file = join(job.folder, `${name}.checkpoint`);
+  const file = join(job.folder, `${lesson.name}.checkpoint`);
   const fresh = async (): Promise<Checkpoint> => {
-    const weights = await lesson.initial(new Random(seed));
+    const weights = await lesson.initial(new Random(job.recipe.seed));
     return { weights, ...zeroMoments(weights), best: {}, step: 0, scores: [] };
   };
   const state = (await loadCheckpoint(file)) ?? (await fresh());
+  const learnt = Object.keys(state.weights).filter((weight) => !lesson.fixed?.test(weight));
+  const learner = learnerOn(job.engine, state, learnt);
+  try {
+    await makePasses(job, lesson, learner, state, file);
+  } finally {
+    learner.release();
+  }
+  return { weights: state.best, score: Math.max(...state.scores) };
+}
+
+/** Gives the learner a batch's gradients, in pieces if the whole is too much for its memory. */
+async function study<In extends string>(
+  learner: Learner,
+  lesson: Lesson<In>,
+  pairs: number[],
+  random: Random,
+): Promise<{ loss: number; terms: number }> {
+  const sums = { loss: 0, terms: 0 };
+  await halving(pairs, async (piece) => {
+    const { inputs, terms } = lesson.batch(piece, random);
+    sums.loss += learner.add(lesson.loss, inputs, random);
+    sums.terms += terms;
+    return [];
+  });
+  return sums;
+}
+
+async function makePasses<In extends string>(
+  job: Job,
+  lesson: Lesson<In>,
+  learner: Learner,
+  state: Checkpoint,
+  file: string,
+): Promise<void> {
+  const { name, schedule } = lesson;
+  const { seed } = job.recipe;
   const perPass = Math.ceil(job.examples.training.length / schedule.batch);
   const steps = perPass * schedule.passes;
   if (state.step > 0) log.info({ model: name, step: state.step, steps }, 'resuming');
@@ -95,28 +131,27 @@ export async function fit<In extends string>(
   for (let pass = state.scores.length; pass < schedule.passes; pass++) {
     const batches = batchesOf(job.examples.training, sizeOf, schedule.batch, new Random(seed, -1, pass));
     for (const pairs of batches.slice(state.step - pass * perPass)) {
-      const random = new Random(seed, ++state.step);
-      const { inputs, terms } = lesson.batch([...pairs], random);
-      const { loss, gradients } = job.engine.differentiate(lesson.loss, state.weights, inputs, random);
+      const { loss, terms } = await study(learner, lesson, [...pairs], new Random(seed, ++state.step));
       if (!Number.isFinite(loss)) {
         throw new HeadwaterError(
           'bad-option',
           `the ${name} diverged at step ${state.step}; lower ${name}.rate with --set`,
         );
       }
-      for (const weight in gradients) if (lesson.fixed?.test(weight)) delete gradients[weight];
-      adamStep(state.weights, state, gradients, { schedule, step: state.step, steps, scale: 1 / terms });
+      adamStep(learner, state.weights, { schedule, step: state.step, steps, scale: 1 / terms });
       recentLoss = recentLoss ? 0.98 * recentLoss + (0.02 * loss) / terms : loss / terms;
       job.progress(name, state.step, steps, `loss ${recentLoss.toFixed(3)}`);
       await setImmediate();
       if (job.signal?.aborted || Date.now() > due) {
         const began = Date.now();
+        learner.pull();
         await saveCheckpoint(file, state);
         due = Date.now() + Math.max(CHECKPOINT_MS, (Date.now() - began) / CHECKPOINT_SHARE);
         if (job.signal?.aborted) log.info({ model: name, step: state.step }, 'stopped; repeat the command to resume');
         job.signal?.throwIfAborted();
       }
     }
+    learner.pull();
     lesson.watch?.(state.weights);
     const score = await withLoaded(job, state.weights, lesson.validate);
     if (state.scores.every((earlier) => score >= earlier)) state.best = structuredClone(state.weights);
@@ -127,5 +162,4 @@ export async function fit<In extends string>(
     );
     await saveCheckpoint(file, state);
   }
-  return { weights: state.best, score: Math.max(...state.scores) };
 }

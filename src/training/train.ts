@@ -4,7 +4,8 @@ import { mkdir, readFile, rm, writeFile } from 'node:fs/promises';
 import { basename, join, resolve } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import type { ReadOptions } from '../corpus/options.js';
-import { type EngineName, openEngine, openTrainingEngine } from '../engines/open.js';
+import { type EngineName, labelsOf } from '../engines/names.js';
+import { openEngine, openTrainingEngine } from '../engines/open.js';
 import { HeadwaterError } from '../errors.js';
 import { log } from '../log.js';
 import { BUNDLE_FORMAT, type BundleFacts, writeBundle } from '../models/bundle.js';
@@ -24,6 +25,7 @@ import { type BisetRecipe, type Preset, recipeFor } from './recipe.js';
 import { trainBiset } from './train-biset.js';
 import { trainReranker } from './train-reranker.js';
 import { openBert, trainUnilm } from './train-unilm.js';
+import { inShortlistOrder } from './word-order.js';
 
 export interface TrainOptions extends ReadOptions {
   /** The bundle's folder. Until it is written, work is kept beside it, in a folder ending in `.training`. */
@@ -35,6 +37,8 @@ export interface TrainOptions extends ReadOptions {
   /** For BERT: a file of tokens to keep beside the corpus's own, as `headwater vocab` writes. */
   vocab?: string;
   engine?: EngineName | 'auto';
+  /** The GPU to use, numbered from 0. */
+  device?: number;
   /** A corpus to bundle as templates, where the training corpus may not be passed on. */
   bundleTemplates?: string;
   progress?: Progress;
@@ -73,7 +77,7 @@ export async function train(files: readonly string[], options: TrainOptions): Pr
   }
   const recipe = recipeFor(options.preset ?? 'starter', language, options.set, pipeline.generate.architecture);
   const watcher = { progress: options.progress ?? (() => {}), signal: options.signal };
-  const engine = await openTrainingEngine(options.engine);
+  const engine = await openTrainingEngine(options.engine, options);
   const listed = options.vocab ? await readBase(options.vocab) : undefined;
   const bert =
     'pretrained' in recipe.generator
@@ -99,7 +103,7 @@ export async function train(files: readonly string[], options: TrainOptions): Pr
     await claim(folder, { corpus: examples.checksum, recipe, listed });
     const { training, validation, vocabulary } = examples;
     const counts = { training: training.length, validation: validation.length, vocabulary: vocabulary.size };
-    log.info({ engine: engine.name, device: engine.device, language, ...counts }, 'training');
+    log.info({ ...labelsOf(engine), language, ...counts }, 'training');
     const job: Job = { recipe, examples, engine, server, folder, ...watcher };
 
     let [reranker, guides]: [Awaited<ReturnType<typeof trainReranker>>?, Guides?] = [];
@@ -128,15 +132,12 @@ export async function train(files: readonly string[], options: TrainOptions): Pr
       templateScore: reranker?.score,
       templates: templates.size,
     });
-    await writeBundle(
-      output,
-      facts,
-      { vocabulary, tokenizer: generator.tokenizer, reranker: reranker?.weights, generator: generator.weights },
-      async (folders) => {
-        await templates.save(folders.templates);
-        await writeFile(join(folders.bundle, 'README.md'), card);
-      },
-    );
+    const { tokenizer, weights } = generator;
+    const contents = { vocabulary, tokenizer, reranker: reranker?.weights, generator: weights };
+    await writeBundle(output, facts, inShortlistOrder(contents, facts.generator.outputs, examples), async (folders) => {
+      await templates.save(folders.templates);
+      await writeFile(join(folders.bundle, 'README.md'), card);
+    });
     await rm(folder, { recursive: true });
     return { scores: generator.scores, rejected: reader.rejected };
   } finally {

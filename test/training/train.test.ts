@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { train } from '../../dist/index.js';
 import { PairReader } from '../../dist/stages/pairs.js';
+import { learnerOn } from '../../dist/engines/host-learner.js';
 import { adamStep, rateAt, zeroMoments } from '../../dist/training/adam.js';
 import { Examples } from '../../dist/training/examples.js';
 import { openCandidates } from '../../dist/training/pair-lists.js';
@@ -121,7 +122,10 @@ test("the paper's schedule holds for 50,000 steps and then halves every 10,000",
 test("Adam's first step is the rate, against each gradient's sign", () => {
   const weights = { w: { shape: [2], data: Float32Array.of(1, 1) } };
   const schedule = recipeFor('paper', 'en').generator;
-  adamStep(weights, zeroMoments(weights), { w: Float32Array.of(40, -0.5) }, { schedule, step: 1, steps: 9, scale: 1 });
+  const differentiate = () => ({ loss: 0, gradients: { w: Float32Array.of(40, -0.5) } });
+  const learner = learnerOn({ differentiate }, { weights, ...zeroMoments(weights) }, ['w']);
+  learner.add();
+  adamStep(learner, weights, { schedule, step: 1, steps: 9, scale: 1 });
   assert.deepEqual(
     [...weights.w.data].map((value) => value.toFixed(5)),
     ['0.99900', '1.00100'],

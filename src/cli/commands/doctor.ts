@@ -3,9 +3,9 @@ import { spawnSync } from 'node:child_process';
 import { availableParallelism, totalmem } from 'node:os';
 import type { Command } from 'commander';
 import { engineEnvironment } from '../../engines/environment.js';
-import { ENGINE_NAMES } from '../../engines/open.js';
+import { ENGINE_NAMES } from '../../engines/names.js';
 import { messageOf } from '../../errors.js';
-import { withExample } from '../options.js';
+import { deviceOption, withExample } from '../options.js';
 
 /** Evaluates an expression in a process of its own, since a broken native library can take a process down. */
 function probe(module: string, expression: string, engine?: string): string {
@@ -27,7 +27,7 @@ async function bundles(): Promise<string> {
   return found.map(({ id }) => id).join(', ');
 }
 
-async function run(): Promise<void> {
+async function run({ device }: { device?: number }): Promise<void> {
   console.log(
     `Node ${process.versions.node}, ${availableParallelism()} cores, ${Math.round(totalmem() / 2 ** 30)} GiB\n`,
   );
@@ -42,8 +42,9 @@ async function run(): Promise<void> {
   };
   let engines = 0;
   for (const name of ENGINE_NAMES) {
-    const device = `'on the ' + (await module.openEngine('${name}')).device.toUpperCase()`;
-    engines += Number(await check(`${name} engine`, () => probe('../../engines/open.js', device, name)));
+    const options = JSON.stringify(name === 'cuda' ? { device } : {});
+    const place = `module.placeOf(await module.openEngine('${name}', ${options}))`;
+    engines += Number(await check(`${name} engine`, () => probe('../../engines/open.js', place, name)));
   }
   const models = await check('starter models', bundles);
   await check('Kafka client', () =>
@@ -54,5 +55,5 @@ async function run(): Promise<void> {
 
 export function register(program: Command): void {
   const command = program.command('doctor').description('show what this machine can run, and what is missing');
-  withExample(command, 'headwater doctor').action(run);
+  withExample(command.addOption(deviceOption()), 'headwater doctor').action(run);
 }

@@ -5,7 +5,7 @@ import { SUPERVISIONS } from '../../models/supervision.js';
 import { readPipeline } from '../../stages/pipeline.js';
 import { formatRouge } from '../../text/rouge.js';
 import type { TrainOptions } from '../../training/train.js';
-import { engineOption, positiveInteger, repeated, withExample } from '../options.js';
+import { deviceOption, engineOption, positiveInteger, repeated, withExample } from '../options.js';
 import { withReadOptions } from '../read-options.js';
 import { withEngineEnvironment } from '../relaunch.js';
 import { trainingProgress } from '../training-progress.js';
@@ -41,13 +41,14 @@ export function register(program: Command): void {
     .option('--vocab <file>', "BERT's tokens to keep beside the corpus's own, from `headwater vocab`")
     .option('--bundle-templates <corpus>', "templates to bundle in place of the corpus's own headlines")
     .addOption(engineOption('what trains the models'))
+    .addOption(deviceOption())
     .option('--threads <count>', 'threads for the tensorflow engine', positiveInteger, availableParallelism());
   withExample(withReadOptions(command), 'headwater train pairs.jsonl --output my-model').action(
     async (files: string[], flags: Flags) => {
       // oneDNN pays on BERT's large products.
       if ((await readPipeline(flags.pipeline)).generate.architecture === 'unilm')
         process.env.TF_ENABLE_ONEDNN_OPTS ??= '1';
-      await withEngineEnvironment(flags.engine === 'wasm' ? 'wasm' : 'tensorflow', flags.threads, (stop) =>
+      await withEngineEnvironment(flags.engine === 'auto' ? 'tensorflow' : flags.engine, flags.threads, (stop) =>
         run(files, flags, stop),
       );
     },

@@ -1,0 +1,26 @@
+// A stand-in for libcuda, cuBLAS and NVRTC that runs the engine's own kernels on the CPU, for tests.
+// These variables of the environment are read as they are needed:
+//   STAND_IN_MEMORY   the most bytes that can be allocated
+//   STAND_IN_LOSE     a file: once it exists, the device is lost
+//   STAND_IN_WRONG    makes every product wrong
+#pragma once
+#include <cstdint>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <functional>
+
+#include "device.h"
+
+enum { INVALID_VALUE = 1, OUT_OF_MEMORY = 2, INVALID_CONTEXT = 201, NOT_FOUND = 500, LAUNCH_FAILED = 719 };
+
+// Work waits for the next synchronisation, as on a card, or goes into the graph that is being captured.
+int enqueue(std::function<void()> work);
+// Whether these bytes lie within one allocation.
+bool allocated(uint64_t address, size_t bytes);
+void runGrid(Dim grid, Dim block, const std::function<void()>& thread);
+
+[[noreturn]] inline void broken(const char* rule) {
+  fprintf(stderr, "stand-in: %s\n", rule);
+  abort();
+}
