@@ -82,10 +82,25 @@ export class OnnxGraph {
     return this.nodes(type, input, 1, attributes)[0];
   }
 
+  /** ONNX Runtime would run even the nodes that no output depends on. */
+  #pruned(): Graph {
+    const needed = new Set(this.#graph.output.map(({ name }) => name));
+    const node = this.#graph.node.toReversed().filter(({ input = [], output = [] }) => {
+      const used = output.some((name) => needed.has(name));
+      if (used) for (const name of input) needed.add(name);
+      return used;
+    });
+    return {
+      ...this.#graph,
+      node: node.toReversed(),
+      initializer: this.#graph.initializer.filter(({ name }) => needed.has(name)),
+    };
+  }
+
   serialise(): Uint8Array {
-    const domains = new Set(this.#graph.node.map(({ domain }) => domain));
+    const graph = { name: 'headwater', ...this.#pruned() };
+    const domains = new Set(graph.node.map(({ domain }) => domain));
     const opsetImport = [...domains].map((domain) => ({ domain, version: domain ? 1n : 18n }));
-    const graph = { name: 'headwater', ...this.#graph };
     return toBinary(ModelProtoSchema, create(ModelProtoSchema, { irVersion: 8n, opsetImport, graph }));
   }
 }

@@ -100,15 +100,28 @@ export class OnnxOps implements Ops<T> {
       const quantised = quantise(data, outputs, inputs);
       return [graph.constant(quantised.values, [inputs, outputs]), graph.constant(quantised.scales)];
     });
-    const [unit, zero] = [graph.scalar(1 / 127), graph.constant(Uint8Array.of(128), [])];
-    const product = (bounded: T, ...offset: T[]): T => {
-      const bytes = graph.node('QuantizeLinear', [bounded, unit, zero]);
-      return graph.node('com.microsoft:MatMulIntegerToFloat', [bytes, weight, unit, scales, zero, '', ...offset]);
-    };
-    if (this.#bounded.has(x)) return product(x, bias);
+    const zero = graph.constant(Uint8Array.of(128), []);
+    const product = (bytes: T, unit: T, ...offset: T[]): T =>
+      graph.node('com.microsoft:MatMulIntegerToFloat', [bytes, weight, unit, scales, zero, '', ...offset]);
+    if (this.#bounded.has(x)) {
+      const unit = graph.scalar(1 / 127);
+      return product(graph.node('QuantizeLinear', [x, unit, zero]), unit, bias);
+    }
     // Each row is scaled by its own maximum. One scale for the tensor would let a post's neighbours change it.
-    const largest = this.add(graph.node('ReduceMax', [graph.node('Abs', [x]), graph.longs(-1)]), 1e-12);
-    return this.add(this.mul(product(graph.node('Div', [x, largest])), largest), bias);
+    const rows = graph.node('Flatten', [x], { axis: -1 });
+    const lowest = graph.node('ReduceMin', [rows, graph.longs(-1)], { keepdims: 0 });
+    const units = this.mul(
+      graph.node('Max', [this.max(rows), graph.node('Neg', [lowest]), graph.scalar(1e-12)]),
+      1 / 127,
+    );
+    const bytes = graph.node(
+      'QuantizeLinear',
+      [rows, units, graph.node('Expand', [zero, graph.node('Shape', [units])])],
+      { axis: 0 },
+    );
+    const whole = this.concat([graph.node('Shape', [x], { end: -1 }), graph.longs(outputs)]);
+    // The operator applies a scale for each row last of all, so it cannot add the bias.
+    return this.add(graph.node('Reshape', [product(bytes, this.expand(units, -1)), whole]), bias);
   }
 
   layerNorm(x: T, name: string): T {
@@ -128,15 +141,17 @@ export class OnnxOps implements Ops<T> {
 
   attention([q, k, v]: [T, T, T], scale: number, mask: T, past?: [T, T]): T {
     const { graph } = this;
-    const [keys, values] = past ?? [k, v];
     const scaled = this.mul(q, scale);
-    const scores = this.add(this.matMul(scaled, keys, true), mask);
-    if (!past) return this.matMul(this.softmax(scores), values);
+    if (!past) return this.matMul(this.softmax(this.add(this.matMul(scaled, k, true), mask)), v);
+    // A product first repacks its second operand, unless the first has one row. Both of these avoid repacking the past.
+    const [keys, values] = past;
+    const scores = graph.node('Transpose', [this.matMul(keys, scaled, true)], { perm: [0, 1, 3, 2] });
     const own = graph.node('ReduceSum', [this.mul(scaled, k), graph.longs(-1)]);
-    const shares = this.softmax(this.concat([own, scores]));
+    const shares = this.softmax(this.concat([own, this.add(scores, mask)]));
     const part = (from: number, to: number): T =>
       graph.node('Slice', [shares, graph.longs(from), graph.longs(to), graph.longs(-1)]);
-    return this.add(this.mul(part(0, 1), v), this.matMul(part(1, 2 ** 31), values));
+    const recalled = this.matMul(this.expand(part(1, 2 ** 31), 3), this.expand(values, 2));
+    return this.add(this.mul(part(0, 1), v), graph.node('Squeeze', [recalled, graph.longs(3)]));
   }
 
   topK(x: T, k: number): [T, T] {

@@ -51,7 +51,7 @@ export class Unilm implements Generator {
   async start(batch: readonly Guided[]): Promise<{ decoder: Decoder }> {
     const { settings, split } = this;
     const segments = batch.map((guided) => segmentOf(settings, split, guided, this.search.maxLength));
-    const reading = await this.#read(sourceInputs(segments, LANES));
+    const reading = await this.#read(sourceInputs(segments));
     const posts = batch.map(({ post }) => withFirstPieces(post, split));
     const ends = segments.map(({ ids }) => ids.length - 1);
     return { decoder: new UnilmDecoder(settings, posts, this.#step, reading, this.#room, ends) };

@@ -2,7 +2,7 @@
 import { type Encoded, END, START, UNKNOWN } from '../text/vocabulary.js';
 import { type Guided, targetInputs } from './copying-inputs.js';
 import { CAPSULES } from './supervision.js';
-import { EXCLUDED, filled, floats, ints, lengthsOf, longest, masked, type Tensor } from './tensor.js';
+import { EXCLUDED, filled, floats, ints, LANES, lengthsOf, longest, masked, type Tensor } from './tensor.js';
 import type { SourceInput, UnilmBatch, UnilmSettings } from './unilm.js';
 
 /** The rows of a word's pieces: at least one. `id` is the word's own row, which may be UNKNOWN. */
@@ -40,9 +40,9 @@ export function withFirstPieces(text: Encoded, split: Splitter): Encoded {
 function sequenceInputs(
   rows: readonly number[][],
   segments: readonly Segment[],
-  lanes: number,
+  lanes: Record<'pieces' | 'words', number>,
 ): Record<Exclude<SourceInput, 'mask'>, Tensor> {
-  const [posts, length] = [rows.length, longest(rows, lanes)];
+  const [posts, length] = [rows.length, longest(rows, lanes.pieces)];
   const places = segments.map((segment, i) => segment.places.map((at) => i * length + at));
   return {
     ids: filled(ints(posts, length), rows),
@@ -54,15 +54,18 @@ function sequenceInputs(
       ints(posts, length),
       rows.map((row, i) => row.map((_, at) => Number(at >= segments[i].ids.length))),
     ),
-    places: filled(ints(posts, longest(places, lanes)), places),
+    places: filled(ints(posts, longest(places, lanes.words)), places),
   };
 }
 
-/** First segments alone, padded to a multiple of `lanes`. */
-export function sourceInputs(segments: readonly Segment[], lanes: number): Record<SourceInput, Tensor> {
+/** Every padded piece costs a pass through the blocks, and a softmax's sum keeps its order with half vectors. */
+const SOURCE_LANES = { pieces: LANES / 2, words: LANES };
+
+/** First segments alone. */
+export function sourceInputs(segments: readonly Segment[]): Record<SourceInput, Tensor> {
   const rows = segments.map(({ ids }) => ids);
-  const mask = masked([rows.length, 1, 1, longest(rows, lanes)], lengthsOf(rows), 0, EXCLUDED);
-  return { ...sequenceInputs(rows, segments, lanes), mask };
+  const mask = masked([rows.length, 1, 1, longest(rows, SOURCE_LANES.pieces)], lengthsOf(rows), 0, EXCLUDED);
+  return { ...sequenceInputs(rows, segments, SOURCE_LANES), mask };
 }
 
 /** Eq. 1: every token sees the first segment, and a headline's token also sees itself and those before it. */
@@ -85,7 +88,7 @@ export function unilmBatch(
     Array.from({ length: headlines[i].ids.length + 1 }, (_, at) => i * length + ids.length - 1 + at),
   );
   return {
-    ...sequenceInputs(rows, segments, 1),
+    ...sequenceInputs(rows, segments, { pieces: 1, words: 1 }),
     ...targetInputs(
       settings,
       batch.map(({ post }) => post),

@@ -46,13 +46,10 @@ test('the graphs have only standard operators unless quantised, and the inputs a
 
 test("BERT's exported graph computes what the reference does, on other sizes than it was traced with", async () => {
   const session = await InferenceSession.create(exported(BERT, '--beam', '2').bytes['generate-read.onnx']);
-  const inputs = sourceInputs(
-    [
-      { ids: [2, 9, 8, 7, 3], places: [1, 3] },
-      { ids: [2, 5, 3], places: [1] },
-    ],
-    1,
-  );
+  const inputs = sourceInputs([
+    { ids: [2, 9, 8, 7, 3], places: [1, 3] },
+    { ids: [2, 5, 3], places: [1] },
+  ]);
   const theirs = await session.run(mapValues(inputs, ({ data, shape }) => new Tensor(data, shape)));
   const bundle = await openBundle(BERT);
   const ours = await (
