@@ -38,11 +38,12 @@ export async function generateStage(pipeline: Pipeline, bundles: ByLanguage<Bund
 }
 
 async function write(writer: Writer, drafts: Tokenised[]): Promise<Draft[]> {
+  const guiding = takesTemplate(writer.model);
   // In a pipeline with no `rerank`, the top hit is the template.
   const guided = drafts.map(({ candidates, template, ...draft }) => ({
     ...draft,
-    ...(takesTemplate(writer.model) && { template: template ?? candidates?.[0] }),
-    ...(draft.explain && { candidates }),
+    ...(guiding && { template: template ?? candidates?.[0] }),
+    ...(guiding && draft.explain && { candidates }),
   }));
   const written = await writer.write(guided);
   return guided.map((draft, i) => ({ ...draft, written: written[i] }));

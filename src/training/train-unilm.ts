@@ -2,6 +2,7 @@
 import { HeadwaterError } from '../errors.js';
 import { log } from '../log.js';
 import type { Loss } from '../models/ops.js';
+import type { Random } from '../models/random.js';
 import { distance, initialSupervisor, summarise } from '../models/supervision.js';
 import { filled, ints, type Tensor, type Weights } from '../models/tensor.js';
 import {
@@ -26,6 +27,8 @@ const BEAM = 3;
 /** Posts whose summaries lie closer together than this are all the same to the supervisor. */
 const COLLAPSED = 0.01;
 const WATCHED_POSTS = 16;
+/** A checkpoint has each one four times, and Node reads a file of at most 2 GiB. */
+const MOST_PARAMETERS = 130_000_000;
 
 export interface Bert {
   recipe: UnilmRecipe;
@@ -57,6 +60,22 @@ export async function openBert(
   return { recipe, pretrained, counter: new BertVocabulary(pretrained.tokenizer, corpus.language, corpus.listed) };
 }
 
+async function startingWeights(
+  { recipe, pretrained, counter }: Bert,
+  settings: UnilmSettings,
+  random: Random,
+): Promise<Weights> {
+  const weights = {
+    ...initialUnilm({ ...settings, layers: 0 }, 0, random),
+    ...counter.cut(await pretrained.weights(settings.layers), settings.outputs),
+    ...initialSupervisor(recipe.supervision, settings.width, random),
+  };
+  const parameters = Object.values(weights).reduce((sum, { data }) => sum + data.length, 0);
+  if (parameters <= MOST_PARAMETERS) return weights;
+  const why = `${parameters} parameters, and a checkpoint holds ${MOST_PARAMETERS}`;
+  throw new HeadwaterError('bad-option', `${recipe.pretrained} would have ${why}; give fewer --layers`);
+}
+
 /** A collapsed supervisor gives every post the same summary, so its loss is zero and teaches nothing. */
 function watchSupervisor(
   { engine }: Job,
@@ -81,12 +100,8 @@ function watchSupervisor(
   else log.warn(facts, 'the supervisor has collapsed and teaches nothing; set generator.trainSupervisor=false');
 }
 
-export function trainUnilm(
-  job: Job,
-  { recipe, pretrained, counter }: Bert,
-  guides?: Guides,
-): Promise<TrainedGenerator> {
-  const { examples } = job;
+export function trainUnilm(job: Job, bert: Bert, guides?: Guides): Promise<TrainedGenerator> {
+  const [{ examples }, { recipe, pretrained, counter }] = [job, bert];
   const outputs = Math.min(recipe.outputs, counter.words);
   const settings = unilmSettings.parse({ ...pretrained.shape, ...recipe, outputs });
   const generator = { architecture: 'unilm', ...settings, lengthPenalty: 1 } as const;
@@ -96,11 +111,7 @@ export function trainUnilm(
     job,
     { generator, tokenizer: counter.tokenizer, beam: BEAM, picks: guides?.picks },
     {
-      initial: async (random) => ({
-        ...initialUnilm({ ...settings, layers: 0 }, 0, random),
-        ...counter.cut(await pretrained.weights(settings.layers), outputs),
-        ...initialSupervisor(recipe.supervision, settings.width, random),
-      }),
+      initial: (random) => startingWeights(bert, settings, random),
       fixed: recipe.trainSupervisor ? undefined : /^supervisor/,
       loss: unilmLoss(settings, recipe.supervision),
       sizeOf(pair) {

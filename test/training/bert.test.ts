@@ -60,6 +60,7 @@ test('a stopped fine-tuning resumes to the same bundle, whose headlines keep the
       id: '',
       text: each,
       alternatives: 4,
+      explain: true,
     }));
     for (const stage of await openStages({ pipeline, models: [whole] })) {
       drafts = (await stage.process(drafts)).flatMap(({ draft }) => draft ?? []);
@@ -73,7 +74,7 @@ test('a stopped fine-tuning resumes to the same bundle, whose headlines keep the
     );
     for (const headline of headlines)
       assert.doesNotMatch(headline, /UNK|##|nba|iphone|iPhone15|\p{sc=Han} | \p{sc=Han}/u);
-    assert.ok(drafts.every(({ template }) => !template));
+    assert.ok(drafts.every(({ template, candidates }) => !template && !candidates));
   }
 });
 
