@@ -1,18 +1,16 @@
 // The Kafka runtime on one machine, with a real broker sharing the cores. Linux only, since it reads /proc.
 // BENCH_PIPELINE names another pipeline, and BENCH_SCALE multiplies every size.
-import { readFileSync } from 'node:fs';
 import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import { openKafka } from '../dist/runtime/kafka/headliner.js';
 import { readPipeline } from '../dist/stages/pipeline.js';
 import { Deployment, eventually, skip, startBroker } from '../test/kafka/cluster.ts';
-import { compared, CORPORA, hasShared, pairsOf, seconds, spliced } from './parts/shared.ts';
+import { usageOf } from './parts/processes.ts';
+import { compared, CORPORA, hasShared, pairsOf, seconds, spared, spliced } from './parts/shared.ts';
 
 const PIPELINE = process.env.BENCH_PIPELINE ?? 'gigaword';
 const scaled = (size: number) => Math.ceil(size * Number(process.env.BENCH_SCALE ?? 1));
-/** For figures in which less is better. */
-const spared = (name: string, ours: number, peer: number) => ({ name, ours, peer, ratio: peer / ours });
 
 async function postsIn(site: Deployment, count: number): Promise<string> {
   const posts = Array.from(spliced(await pairsOf(CORPORA.en.test), count), ({ id, text }) => ({ id, text }));
@@ -34,14 +32,6 @@ async function staff(site: Deployment): Promise<void> {
 }
 
 const lagOf = async (site: Deployment) => (await site.status()).reduce((sum, { lag }) => sum + lag, 0);
-
-/** The CPU seconds and resident megabytes of a process and all its descendants. */
-function usageOf(pid: number): { cpu: number; memory: number } {
-  const fields = readFileSync(`/proc/${pid}/stat`, 'utf8').split(') ')[1].split(' ').map(Number);
-  const children = readFileSync(`/proc/${pid}/task/${pid}/children`, 'utf8').split(' ').filter(Boolean).map(Number);
-  const own = { cpu: (fields[11] + fields[12]) / 100, memory: fields[21] / 256 };
-  return children.map(usageOf).reduce((a, b) => ({ cpu: a.cpu + b.cpu, memory: a.memory + b.memory }), own);
-}
 
 const CASES = {
   /** Posts a second: `submit` to standing workers, against `run` on the same cores. */

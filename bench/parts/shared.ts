@@ -28,8 +28,8 @@ export async function pairsOf(file: string): Promise<Pair[]> {
 }
 
 /** New pairs, each the first half of one real text and the second half of another. */
-export function* spliced(real: readonly Pair[], count: number): Generator<Pair> {
-  const random = new Random(1);
+export function* spliced(real: readonly Pair[], count: number, seed = 1): Generator<Pair> {
+  const random = new Random(seed);
   const middle = (text: string) => Math.max(text.length >> 1, text.indexOf(' ', text.length >> 1));
   for (let i = 0; i < count; i++) {
     const [first, second] = [real[random.below(real.length)], real[random.below(real.length)]];
@@ -44,4 +44,7 @@ export async function seconds(work: () => unknown): Promise<number> {
   return (performance.now() - start) / 1000;
 }
 
+export const alone = (name: string, ours: number) => ({ name, ours, peer: null, ratio: null });
+/** For figures in which less is better. */
+export const spared = (name: string, ours: number, peer: number) => ({ name, ours, peer, ratio: peer / ours });
 export const compared = (name: string, ours: number, peer: number) => ({ name, ours, peer, ratio: ours / peer });
