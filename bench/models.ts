@@ -1,83 +1,146 @@
-// Posts a second on one core at batch 16, at the papers' sizes with random weights, beside tuned PyTorch.
-// PYTHON names an interpreter that has torch. Every round has fresh random ids.
+// Posts a second at the papers' sizes with random weights, from token ids on the host to token ids on the host, beside
+// tuned PyTorch. PYTHON names an interpreter that has torch. Every round has fresh random ids.
+// The cases `rerank`, `biset` and `unilm` run on one core at batch 16. `biset-64` and the like run on a GPU at that
+// batch size, and `cuda` names all of those.
 import { execFileSync } from 'node:child_process';
 import { openEngine } from '../dist/engines/open.js';
+import { messageOf } from '../dist/errors.js';
 import { beamSearch } from '../dist/models/beam-search.js';
 import { initialBiset } from '../dist/models/biset.js';
 import { Biset } from '../dist/models/biset-decoder.js';
+import type { Guided } from '../dist/models/copying-inputs.js';
+import type { Generator } from '../dist/models/decoder.js';
 import { initialRerank } from '../dist/models/fast-rerank.js';
+import type { Engine } from '../dist/models/ops.js';
 import { Random } from '../dist/models/random.js';
 import { Reranker } from '../dist/models/reranker.js';
+import { withShortlist } from '../dist/models/shortlist.js';
+import { initialUnilm } from '../dist/models/unilm.js';
+import { Unilm } from '../dist/models/unilm-decoder.js';
+import { readPipeline } from '../dist/stages/pipeline.js';
 import { END } from '../dist/text/vocabulary.js';
 import { recipeFor } from '../dist/training/recipe.js';
 import { compared, hasShared, seconds, shared } from './parts/shared.ts';
 
-const [BATCH, VOCABULARY, SOURCE, TEMPLATE, CANDIDATES, STORE, BEAM, STEPS] = [16, 50_000, 32, 9, 30, 45_000, 5, 10];
+const [VOCABULARY, SOURCE, TEMPLATE, CANDIDATES, STORE, BEAM, STEPS] = [50_000, 32, 9, 30, 45_000, 5, 10];
+const BERT = { vocabulary: 7655, source: 104, beam: 3, steps: 18, width: 768, heads: 12, layers: 12 };
+const [CPU_BATCH, GPU_BATCHES] = [16, [1, 64, 1024]];
 const PAPER = recipeFor('paper', 'en');
 const random = new Random(1);
 const times = <T>(length: number, make: (i: number) => T) => Array.from({ length }, (_, i) => make(i));
-const randomIds = (length: number) => times(length, () => END + 1 + random.below(VOCABULARY - END - 1));
+const randomIds = (length: number, words = VOCABULARY) => times(length, () => END + 1 + random.below(words - END - 1));
+const encoded = (ids: number[]) => ({ keys: [], ids, words: ids });
 
-/** From the median round, after one to warm up. */
-async function rate<Input>(rounds: number, make: () => Input, run: (batch: Input[]) => unknown): Promise<number> {
-  const taken = [];
-  for (const batch of times(rounds + 1, () => times(BATCH, make))) taken.push(await seconds(() => run(batch)));
-  return BATCH / taken.slice(1).toSorted((a, b) => a - b)[rounds >> 1];
-}
+/** Times one way of running a model at every batch size. `suffix` tells it from the product's default. */
+type Timer = <Input>(
+  suffix: string,
+  rounds: number,
+  make: () => Input,
+  run: (batch: Input[]) => unknown,
+) => Promise<void>;
 
-function peerRate(workload: string): number {
-  const flags = [shared('peers/torch_peer.py'), '--threads', '1', '--batch', String(BATCH), workload];
-  const lines = execFileSync(process.env.PYTHON ?? 'python3', flags, { encoding: 'utf8' })
-    .trim()
-    .split('\n');
-  return Math.max(...lines.map((line) => JSON.parse(line).per_second));
-}
-
-async function rerank() {
-  const loaded = (await openEngine('onnx')).load(initialRerank(PAPER.reranker, VOCABULARY, random));
-  const reranker = new Reranker(PAPER.reranker, loaded, (headline) => headline.split(' ').map(Number));
+async function rerank(engine: Engine, time: Timer) {
+  const loaded = engine.load(initialRerank(PAPER.reranker, VOCABULARY, random));
   const template = () => randomIds(TEMPLATE).join(' ');
-  const timed = (pick: () => string) =>
-    rate(
-      101,
-      () => ({ source: randomIds(SOURCE), headlines: times(CANDIDATES, pick) }),
-      (batch) => reranker.scores(batch),
-    );
-  const uncached = await timed(template);
+  const contest = (pick: () => string) => () => ({ source: randomIds(SOURCE), headlines: times(CANDIDATES, pick) });
+  const reranker = new Reranker(PAPER.reranker, loaded, (headline) => headline.split(' ').map(Number));
   const store = times(STORE, template);
   await reranker.scores(
     times(STORE / CANDIDATES, (i) => ({ source: [0], headlines: store.slice(i * CANDIDATES, (i + 1) * CANDIDATES) })),
   );
-  const cached = await timed(() => store[random.below(STORE)]);
-  const peer = peerRate('rerank');
-  return [compared('rerank', cached, peer), compared('rerank-uncached', uncached, peer)];
+  const run = (batch: Parameters<Reranker['scores']>[0]) => reranker.scores(batch);
+  await time(
+    '',
+    101,
+    contest(() => store[random.below(STORE)]),
+    run,
+  );
+  await time('-uncached', 21, contest(template), run);
+  await loaded.dispose();
 }
 
-/** Like the peer, with no copy head and the whole vocabulary at every step. */
-async function biset() {
-  const settings = { ...PAPER.generator, copy: false };
-  const model = new Biset(settings, (await openEngine('onnx')).load(initialBiset(settings, VOCABULARY, random)));
-  const encoded = (ids: number[]) => ({ keys: [], ids, words: ids });
+/** Every post takes all the steps. */
+function searching(generator: Generator, width: number, steps: number) {
   const advance = (state: object, _: readonly number[], next: number) => (next === END ? undefined : state);
-  const ours = await rate(
-    11,
-    () => ({ post: encoded(randomIds(SOURCE)), template: encoded(randomIds(TEMPLATE)) }),
-    async (batch) =>
-      beamSearch((await model.start(batch)).decoder, batch, {
-        width: BEAM,
-        maxLength: STEPS - 1,
-        lengthPenalty: 1,
-        advance,
-      }),
-  );
-  return [compared('biset', ours, peerRate('biset'))];
+  return async (batch: Guided[]) =>
+    beamSearch((await generator.start(batch)).decoder, batch, {
+      width,
+      maxLength: steps - 1,
+      lengthPenalty: 1,
+      advance,
+    });
+}
+
+/** Like the peer, with no copy head. */
+async function biset(engine: Engine, time: Timer) {
+  const paper = { ...PAPER.generator, copy: false };
+  const whole = initialBiset(paper, VOCABULARY, random);
+  const post = () => ({ post: encoded(randomIds(SOURCE)), template: encoded(randomIds(TEMPLATE)) });
+  for (const [suffix, size] of Object.entries({ '': (await readPipeline()).generate.shortlist, '-all-words': null })) {
+    const { settings, weights } = withShortlist(paper, whole, size);
+    const loaded = engine.load(weights);
+    await time(suffix, 11, post, searching(new Biset(settings, loaded), BEAM, STEPS));
+    await loaded.dispose();
+  }
+}
+
+async function unilm(engine: Engine, time: Timer) {
+  const { vocabulary, source, beam, steps, ...sizes } = BERT;
+  const settings = { ...sizes, positions: 512, outputs: vocabulary, copy: false, template: false, dropout: 0 };
+  const loaded = engine.load(initialUnilm(settings, vocabulary, random));
+  const model = new Unilm(settings, loaded, (_, id) => [id], { width: beam, maxLength: steps - 1 });
+  // [CLS] and [SEP] make up the peer's length.
+  const post = () => ({ post: encoded(randomIds(source - 2, vocabulary)), template: encoded([]) });
+  await time('', 5, post, searching(model, beam, steps));
+  await loaded.dispose();
+}
+
+const WORKLOADS = { rerank, biset, unilm };
+
+/** The better of the peer's two modes, for each batch size. */
+function peerRates(workload: string, { device }: Engine, batches: number[]): number[] {
+  const flags = [
+    ...(device === 'gpu' ? ['--device', 'cuda'] : ['--threads', '1']),
+    ...batches.flatMap((batch) => ['--batch', String(batch)]),
+  ];
+  const output = execFileSync(process.env.PYTHON ?? 'python3', [shared('peers/torch_peer.py'), ...flags, workload]);
+  const rows = `${output}`
+    .trim()
+    .split('\n')
+    .map((line) => JSON.parse(line));
+  return batches.map((size) => Math.max(...rows.filter(({ batch }) => batch === size).map((row) => row.per_second)));
+}
+
+async function measure(workload: keyof typeof WORKLOADS, engine: Engine, batches: number[]) {
+  const rates: { name: string; at: number; ours: number }[] = [];
+  // On a GPU, the first round compiles kernels and the second captures graphs.
+  const warming = engine.device === 'gpu' ? 3 : 1;
+  await WORKLOADS[workload](engine, async (suffix, rounds, make, run) => {
+    for (const [at, size] of batches.entries()) {
+      const taken = [];
+      for (let round = 0; round < warming + rounds; round++) {
+        const batch = times(size, make);
+        taken.push(await seconds(() => run(batch)));
+      }
+      const name = `${workload}${engine.device === 'gpu' ? `-${size}` : ''}${suffix}`;
+      rates.push({ name, at, ours: size / taken.slice(warming).toSorted((a, b) => a - b)[rounds >> 1] });
+    }
+  });
+  const peers = peerRates(workload, engine, batches);
+  return rates.map(({ name, at, ours }) => compared(name, ours, peers[at]));
 }
 
 export default async function (cases: string[]) {
   if (!hasShared()) return [];
+  const wanted = (...names: string[]) => cases.length === 0 || names.some((name) => cases.includes(name));
+  const skip = (error: unknown) => console.error(`Skipped the GPU cases: ${messageOf(error)}`);
+  let gpu: Promise<Engine | void> | undefined;
   const rows = [];
-  for (const [name, run] of Object.entries({ rerank, biset })) {
-    if (cases.length === 0 || cases.includes(name)) rows.push(...(await run()));
+  for (const workload of Object.keys(WORKLOADS) as (keyof typeof WORKLOADS)[]) {
+    if (wanted(workload)) rows.push(...(await measure(workload, await openEngine('onnx'), [CPU_BATCH])));
+    const batches = GPU_BATCHES.filter((size) => wanted('cuda', `${workload}-${size}`));
+    const engine = batches.length > 0 && (await (gpu ??= openEngine('cuda').catch(skip)));
+    if (engine) rows.push(...(await measure(workload, engine, batches)));
   }
   return rows;
 }

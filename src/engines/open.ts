@@ -42,7 +42,7 @@ const ENGINES: Record<
 > = {
   cuda: {
     open: openCuda,
-    remedy: "it needs NVIDIA's driver, and cuBLAS and NVRTC of CUDA 12 or 13: see docs/engines.md",
+    remedy: "it needs NVIDIA's driver, and cuBLAS and NVRTC of CUDA 12 or 13: see docs/cuda.md",
   },
   onnx: {
     open: async ({ threads }) => (await import('./onnx.js')).openOnnx({ threads }),

@@ -172,14 +172,17 @@ function memoryTests(batches) {
 
   test(`cuda: device memory is flat over ${batches} batches of mixed lengths`, async () => {
     const [device, engine] = [openDevice(), openCuda()];
-    const models = [smallBiset({ width: 20 }), smallUnilm()].map((model) => ({
-      model,
-      loaded: engine.load(model.weights),
-    }));
+    const models = [smallBiset({ width: 20 }), smallUnilm()].map((model) => {
+      const loaded = engine.load(model.weights);
+      // As in a stage, the two programs and their graphs outlast a batch.
+      const programs = new Map();
+      const compile = (program, kept) =>
+        programs.get(`${kept}`) ?? programs.set(`${kept}`, loaded.compile(program, kept)).get(`${kept}`);
+      return { model, loaded, lasting: { load: () => ({ compile, dispose() {} }) } };
+    });
     const readings = [];
     for (let batch = 0; batch < batches; batch++) {
-      const { model, loaded } = models[batch % 2];
-      const lasting = { load: () => ({ compile: (...args) => loaded.compile(...args), dispose() {} }) };
+      const { model, lasting } = models[batch % 2];
       // The lengths go round, so that the second half meets no size that the first did not.
       const turn = batch % Math.min(batches / 2, 1000);
       await search(lasting, model, randomExamples(1 + (turn % 3), turn, 5 + (turn % 7) * 5));

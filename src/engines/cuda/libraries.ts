@@ -13,6 +13,16 @@ export type Nvrtc = Bound<typeof NVRTC>;
 /** An opaque pointer. */
 export type Handle = bigint;
 
+/** A library is unloaded once nothing refers to it. */
+const companions: Library[] = [];
+
+try {
+  // Calls run on a stack of koffi's own, and NVRTC is a compiler that expects a main thread's.
+  koffi.config({ sync_stack_size: 16 * 2 ** 20 });
+} catch {
+  // The program has used koffi already, which fixes its settings.
+}
+
 /** What a call writes to its output parameter. */
 export function out<Result>(call: (slot: unknown[]) => void): Result {
   const slot: unknown[] = [null];
@@ -51,9 +61,6 @@ function load(names: string[], places: string[], companion?: string): Library {
   }
   throw new Error(`${names.join(' or ')} could not be loaded${why}`);
 }
-
-/** A library is unloaded once nothing refers to it. */
-const companions: Library[] = [];
 
 function bind<Api extends Record<string, string>>(
   library: Library,

@@ -1,4 +1,4 @@
-// Column-major products, with cuBLAS's checks on their arguments. TF32 is not imitated.
+// Column-major products, with cuBLAS's checks on their arguments.
 #include <vector>
 
 #include "state.h"
@@ -17,7 +17,7 @@ struct Matrix {
     return pitch >= rows && allocated(address, elements * (type == REAL_16 ? 2 : 4));
   }
   // As op(M)ᵀ or op(M), so that the summed axis is last.
-  std::vector<float> lines(int each, int count, int k, bool summedAlongRows) const {
+  std::vector<float> lines(int each, int count, int k, bool summedAlongRows, bool tf32) const {
     std::vector<float> values(size_t(count) * k);
     for (int line = 0; line < count; line++) {
       for (int i = 0; i < k; i++) {
@@ -25,6 +25,8 @@ struct Matrix {
         values[size_t(line) * k + i] = type == REAL_16 ? float(((_Float16*)address)[at]) : ((float*)address)[at];
       }
     }
+    if (tf32)
+      for (float& value : values) value = __builtin_bit_cast(float, __builtin_bit_cast(unsigned, value) & ~0x1fffu);
     return values;
   }
 };
@@ -51,7 +53,7 @@ int cublasGemmStridedBatchedEx(void*, int turnA, int turnB, int m, int n, int k,
   const float scale = *alpha * (getenv("STAND_IN_WRONG") ? 1.5f : 1.f);
   const int status = enqueue([=] {
     for (int each = 0; each < batch; each++) {
-      const auto left = a.lines(each, m, k, turnA), right = b.lines(each, n, k, !turnB);
+      const auto left = a.lines(each, m, k, turnA, compute == 77), right = b.lines(each, n, k, !turnB, compute == 77);
       for (int column = 0; column < n; column++) {
         for (int row = 0; row < m; row++) {
           const float *x = left.data() + size_t(row) * k, *y = right.data() + size_t(column) * k;
