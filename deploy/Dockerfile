@@ -1,7 +1,8 @@
 # From the repository's root:
 #   docker build -f deploy/Dockerfile --target cpu -t headwater:cpu .
-#   docker build -f deploy/Dockerfile --target gpu -t headwater:gpu .
-# Everything is on Ubuntu 22.04, the last release with CUDA 11, so that both images run the same compiled add-ons.
+#   docker build -f deploy/Dockerfile --target cuda -t headwater:cuda .   # the cuda engine, for current cards
+#   docker build -f deploy/Dockerfile --target gpu -t headwater:gpu .     # the tensorflow engine, on CUDA 11
+# Everything is on Ubuntu 22.04, the last release with CUDA 11, so that all the images run the same compiled add-ons.
 
 FROM node:22-bookworm-slim AS node
 
@@ -24,7 +25,7 @@ COPY schemas schemas
 
 # The optional add-ons are development dependencies of a checkout. Each image keeps the ones that it runs, and compiles
 # them last, since pruning may replace a package.
-ENV JOBS=max npm_config_nodedir=/usr/local
+ENV npm_config_nodedir=/usr/local
 
 FROM build AS build-cpu
 RUN npm pkg set "dependencies.node-rdkafka=$(node -p 'require("node-rdkafka/package.json").version')" \
@@ -50,6 +51,17 @@ USER 10001:10001
 EXPOSE 9464
 ENTRYPOINT ["node", "/app/dist/cli/main.js"]
 CMD ["worker", "generate", "--engine", "tensorflow"]
+
+FROM nvidia/cuda:12.8.1-runtime-ubuntu22.04 AS cuda
+RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates libsasl2-2 \
+    && rm -rf /var/lib/apt/lists/*
+COPY --from=node /usr/local/bin/node /usr/local/bin/
+COPY --from=build-cpu /app /app
+ENV HEADWATER_METRICS_HOST=0.0.0.0 HEADWATER_METRICS_PORT=9464 XDG_CACHE_HOME=/tmp
+USER 10001:10001
+EXPOSE 9464
+ENTRYPOINT ["node", "/app/dist/cli/main.js"]
+CMD ["worker", "generate", "--engine", "cuda"]
 
 FROM ubuntu:22.04 AS cpu
 RUN apt-get update && apt-get install -y --no-install-recommends ca-certificates libsasl2-2 \

@@ -32,7 +32,11 @@ export interface StageFlags extends Pick<StageOptions, 'pipeline' | 'templates' 
 
 export function withStageOptions(command: Command): Command {
   return command
-    .option('--pipeline <name-or-file>', 'default, lcsts, gigaword or a YAML file', 'default')
+    .option(
+      '--pipeline <name-or-file>',
+      'default, lcsts, gigaword, lcsts-bert, gigaword-bert or a YAML file',
+      'default',
+    )
     .option('--model <folder>', "a bundle to use instead of the pipeline's; once for each language", repeated)
     .option(
       '--templates <index-or-corpus>',

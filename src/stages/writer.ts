@@ -41,6 +41,7 @@ const rounded = (value: number): number => Math.round(value * 1000) / 1000;
 
 export class Writer {
   readonly #generator: Generator;
+  readonly #batchTokens: number;
   readonly #speller: Speller;
 
   constructor(
@@ -49,6 +50,7 @@ export class Writer {
     private readonly style: Style & { beam: number },
   ) {
     this.#generator = generatorOf(model, loaded, style.beam);
+    this.#batchTokens = this.#generator.batchTokens * (loaded.batchScale ?? 1);
     this.#speller = new Speller(model, style);
   }
 
@@ -68,7 +70,7 @@ export class Writer {
     return inBatches(
       tasks,
       (task) => this.#generator.tokensOf(task),
-      this.#generator.batchTokens,
+      this.#batchTokens,
       (batch) => this.#writeBatch(batch),
     );
   }

@@ -52,9 +52,11 @@ export interface Trained {
   rejected: number;
 }
 
+const JOB = 'job.json';
+
 /** Checkpoints belong to one corpus and one recipe. */
 async function claim(folder: string, identity: object): Promise<void> {
-  const [file, text] = [join(folder, 'job.json'), JSON.stringify(identity)];
+  const [file, text] = [join(folder, JOB), JSON.stringify(identity)];
   if (!existsSync(file)) return writeFileAtomic(file, text);
   if ((await readFile(file, 'utf8')) === text) return;
   const remedy = 'repeat that command to resume it, or delete the folder to start afresh';
@@ -91,12 +93,13 @@ export async function train(files: readonly string[], options: TrainOptions): Pr
   const folder = `${output}.training`;
   if (!existsSync(join(folder, 'texts'))) await checkReplaceable(folder, BUNDLE_FORMAT);
   await mkdir(folder, { recursive: true });
-  const examples = await Examples.read(
-    batches,
-    language,
-    recipe,
-    bert?.counter ?? new VocabularyCounter(),
-    join(folder, 'texts'),
+  const counter = bert?.counter ?? new VocabularyCounter();
+  const examples = await Examples.read(batches, language, recipe, counter, join(folder, 'texts')).catch(
+    async (error) => {
+      // An unclaimed folder holds no work.
+      if (!existsSync(join(folder, JOB))) await rm(folder, { recursive: true });
+      throw error;
+    },
   );
   const open: { close(): Promise<void> }[] = [examples];
   try {

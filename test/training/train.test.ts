@@ -53,6 +53,13 @@ test('a stopped run resumes to the very bundle that an unbroken run makes', asyn
   await assert.rejects(train([CORPUS], { ...options, output: whole }), /already holds files/);
 });
 
+test('a corpus that is too small is refused, and leaves no folder behind', async () => {
+  const [corpus, output] = ['pairs.jsonl', 'model'].map((name) => join(scratch(), name));
+  appendFileSync(corpus, readFileSync(CORPUS, 'utf8').split('\n').slice(0, 5).join('\n'));
+  await assert.rejects(train([corpus], { engine: 'wasm', output }), /at least 20 distinct pairs/);
+  assert.ok(!existsSync(`${output}.training`));
+});
+
 test('`train` learns, skips a bad record, and makes a bundle that `run` accepts', needsTensorflow, () => {
   const [corpus, output] = ['pairs.jsonl', 'model'].map((name) => join(scratch(), name));
   copyFileSync(CORPUS, corpus);

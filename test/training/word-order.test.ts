@@ -32,8 +32,8 @@ test('the words that must most often be written come first, and take their rows 
   const { generator, reranker, ...texts } = inShortlistOrder(given, 7, { training: [0, 1, 2, 3], encode });
   assert.deepEqual(texts.vocabulary.keys.slice(4), ['up', 'says', 'oil', 'rare']);
   assert.deepEqual(texts.tokenizer.model.vocab, { oil: 6, up: 4, rare: 7 });
-  assert.deepEqual([...generator['embedding.weight'].data.slice(8)], [6, 6, 5, 5, 4, 4, 7, 7]);
+  assert.deepEqual([...generator['embedding.weight'].data.subarray(8)], [6, 6, 5, 5, 4, 4, 7, 7]);
   assert.deepEqual([...generator['embedding.bias'].data], [0, 1, 2, 3, 6, 5, 4]);
-  assert.deepEqual([...reranker['embedding.weight'].data.slice(4)], [6, 5, 4, 7, 8, 9]);
+  assert.deepEqual([...reranker['embedding.weight'].data.subarray(4)], [6, 5, 4, 7, 8, 9]);
   assert.deepEqual(generator.other, given.generator.other);
 });
