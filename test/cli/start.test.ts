@@ -1,12 +1,13 @@
 // What a user meets before any post is read: the help, and what gets loaded.
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { readdirSync } from 'node:fs';
-import { basename } from 'node:path';
+import { cpSync, readdirSync, readFileSync } from 'node:fs';
+import { basename, join } from 'node:path';
 import { test } from 'node:test';
 import { Command } from 'commander';
 import { openKafka } from '../../dist/index.js';
 import { inProject } from '../support/cli.ts';
+import { scratch } from '../support/tiny.ts';
 
 for (const name of readdirSync(inProject('src/cli/commands')).map((file) => basename(file, '.ts'))) {
   test(`the help of ${name} has an example that the command accepts`, async (t) => {
@@ -32,4 +33,16 @@ test("the library loads Kafka's packages only when it opens Kafka", async () => 
   assert.match(stdout, /node_modules.pino/);
   assert.doesNotMatch(stdout, /node_modules.(?:kafkajs|avsc|node-rdkafka)/);
   await assert.rejects(openKafka({ brokers: [], pipeline: 'absent' }), { code: 'bad-pipeline' });
+});
+
+test('the installed command runs, or says that its package was not built', () => {
+  const { bin, version } = JSON.parse(readFileSync(inProject('package.json'), 'utf8'));
+  const start = (file) => spawnSync(process.execPath, [file, '--version'], { encoding: 'utf8' });
+  assert.equal(start(inProject(bin.headwater)).stdout.trim(), version);
+
+  const unbuilt = scratch();
+  for (const file of ['package.json', bin.headwater]) cpSync(inProject(file), join(unbuilt, file));
+  const { status, stderr } = start(join(unbuilt, bin.headwater));
+  assert.equal(status, 1);
+  assert.match(stderr, /without being built; run `npm start && npm pack`/);
 });
