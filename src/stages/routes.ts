@@ -1,5 +1,5 @@
 /** Joins a pipeline file with the user's options: for each language, its bundle and its templates. */
-import { statSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { HeadwaterError } from '../errors.js';
 import { type Bundle, openBundle } from '../models/bundle.js';
 import { Pairs } from '../retrieval/pairs.js';
@@ -35,11 +35,20 @@ function checked<Value extends { language: Language }>(value: Value, language: L
   throw new HeadwaterError('bad-pipeline', `${path} is for ${value.language}, but stands under ${language}`);
 }
 
-export async function openBundles(pipeline: Pipeline, { models = [] }: StageOptions): Promise<ByLanguage<Bundle>> {
-  const bundles = given(await Promise.all(models.map(openBundle)), '--model', pipeline);
+function untrained(pipeline: Pipeline, nameOrPath: string, path: string): HeadwaterError {
+  const command = `headwater train CORPUS --pipeline ${nameOrPath} --output ${path}`;
+  const page = pipeline.generate.architecture === 'unilm' ? 'bert' : 'training';
+  const how = `train it with \`${command}\` (see docs/${page}.md), or give --model`;
+  return new HeadwaterError('bad-bundle', `the ${pipeline.name} pipeline's model does not exist yet; ${how}`);
+}
+
+export async function openBundles(pipeline: Pipeline, options: StageOptions): Promise<ByLanguage<Bundle>> {
+  const bundles = given(await Promise.all((options.models ?? []).map(openBundle)), '--model', pipeline);
   for (const language of LANGUAGES) {
     const path = pipeline.languages[language]?.model;
-    if (path && !bundles.has(language)) bundles.set(language, checked(await openBundle(path), language, path));
+    if (!path || bundles.has(language)) continue;
+    if (!existsSync(path)) throw untrained(pipeline, options.pipeline ?? pipeline.name, path);
+    bundles.set(language, checked(await openBundle(path), language, path));
   }
   return bundles;
 }

@@ -31,6 +31,17 @@ test('a faulty pipeline file is refused with the cause', async () => {
   await assert.rejects(readPipeline('lcst'), /give default, lcsts, gigaword/);
 });
 
+test('a pipeline whose model is not trained yet gives the command that trains it', async () => {
+  const folder = scratch();
+  const pipeline = join(folder, 'mine.yaml');
+  writeFileSync(pipeline, 'languages: { zh: { model: bert } }\ngenerate: { architecture: unilm }');
+  const command = `headwater train CORPUS --pipeline ${pipeline} --output ${join(folder, 'bert')}`;
+  await assert.rejects(openStages({ pipeline }), {
+    code: 'bad-bundle',
+    message: `the mine pipeline's model does not exist yet; train it with \`${command}\` (see docs/bert.md), or give --model`,
+  });
+});
+
 test('a wrong or damaged bundle is refused with the cause', async () => {
   const pipeline = await tinyPipeline();
   const [en, zh] = ['en', 'zh'].map((name) => join(dirname(pipeline), name));
