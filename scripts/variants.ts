@@ -3,7 +3,7 @@
 // `--every N` keeps every Nth training pair. Repeating the command resumes it.
 import { execFileSync } from 'node:child_process';
 import { existsSync } from 'node:fs';
-import { appendFile, mkdir, writeFile } from 'node:fs/promises';
+import { appendFile, mkdir, readFile, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
@@ -85,6 +85,15 @@ for await (const batch of batches) {
   );
 }
 
+let lengthPenalty: number | undefined;
+
+/** Gives a bundle the first one's length penalty. Chosen on few pairs, penalties differ by more than the models do. */
+async function levelled(bundle: string): Promise<void> {
+  const manifest = JSON.parse(await readFile(join(bundle, 'manifest.json'), 'utf8'));
+  manifest.generator.lengthPenalty = lengthPenalty ??= manifest.generator.lengthPenalty;
+  await writeFile(join(bundle, 'manifest.json'), JSON.stringify(manifest));
+}
+
 async function evaluated(changes: string[]): Promise<Evaluation> {
   const bundle = join(folder, changes.join('+') || pipeline.generate.architecture);
   if (!existsSync(bundle)) {
@@ -93,6 +102,7 @@ async function evaluated(changes: string[]): Promise<Evaluation> {
     const args = ['train', corpus, '--pipeline', values.pipeline, '--output', bundle, '--threads', '1', ...settings];
     execFileSync(process.execPath, [main, ...args], { stdio: ['ignore', 2, 2] });
   }
+  if (tables === UNILM) await levelled(bundle);
   return evaluate([test], { pipeline: whole, models: [bundle] });
 }
 
@@ -107,6 +117,6 @@ for (const [title, rows] of Object.entries(tables)) {
       own.judged.map(({ scores }, i) => scores.headline.rouge1 - base.judged[i].scores.headline.rouge1),
     );
     const gap = own === base ? '' : `${mean.toFixed(2)} (${low.toFixed(2)} to ${high.toFixed(2)})`;
-    console.log(`| ${name} | ${formatRouge(own)} | ${gap} | ${own.baselines.reranked.rouge1.toFixed(2)} |`);
+    console.log(`| ${name} | ${formatRouge(own)} | ${gap} | ${own.baselines.reranked?.rouge1.toFixed(2) ?? ''} |`);
   }
 }
