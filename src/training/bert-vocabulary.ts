@@ -20,7 +20,7 @@ export class BertVocabulary extends VocabularyCounter {
   words = 0;
   tokenizer: TokenizerFile;
 
-  /** The tokens in `listed` are kept even if the corpus lacks them. */
+  /** The tokens in `listed` are kept even if the corpus lacks them, but for [MASK], which is no word. */
   constructor(
     private readonly base: TokenizerFile,
     language: Language,
@@ -41,7 +41,10 @@ export class BertVocabulary extends VocabularyCounter {
     const unknown = known.get('[UNK]')!;
     const counted = [...this.counts].filter(([key]) => key !== BLANK);
     const piecesOf = (key: string): readonly number[] => this.#pieces.split(key, unknown);
-    const used = new Set([...counted.flatMap(([key]) => piecesOf(key).map((id) => names.get(id)!)), ...this.listed]);
+    const used = new Set([
+      ...counted.flatMap(([key]) => piecesOf(key).map((id) => names.get(id)!)),
+      ...this.listed.filter((token) => token !== '[MASK]'),
+    ]);
     const pieces = [...used].filter((piece) => known.has(piece) && !BERT_SPECIALS.includes(piece));
     const own = counted.filter(([, { headlines }]) => headlines >= minCount).map(([key]) => key);
     const inHeadlines = (key: string): number => this.counts.get(key)?.headlines ?? 0;

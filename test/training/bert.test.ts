@@ -24,7 +24,7 @@ const trained = (output, set = [], more = {}) =>
 
 test("the cut vocabulary splits a corpus as BERT's does, and its rows are BERT's", async () => {
   const pretrained = await openPretrained(bert.folder, quiet);
-  const counter = new BertVocabulary(pretrained.tokenizer, 'zh', ['龘', 'no such token']);
+  const counter = new BertVocabulary(pretrained.tokenizer, 'zh', ['[MASK]', '龘', 'no such token']);
   counter.add(['nba', '，', '“', '42'], ['nba', '“']);
   const vocabulary = counter.vocabulary(0, 1);
   assert.deepEqual(vocabulary.keys.slice(4), ['nba', '“', 'n', '，', '4', '龘', '##b', '##a', '##2']);
