@@ -1,9 +1,9 @@
 /** Turns encoded posts, templates and headlines into BiSET's input tensors. */
 import { type Encoded, PAD } from '../text/vocabulary.js';
 import type { BisetBatch, BisetSettings, EncoderInput } from './biset.js';
-import { type Guided, paddingOf, targetInputs } from './copying-inputs.js';
+import { type Guided, targetInputs } from './copying-inputs.js';
 import { joinsTemplate } from './interaction.js';
-import { filled, ints, lengthsOf, longest, type Tensor } from './tensor.js';
+import { filled, ints, lengthsOf, longest, paddingOf, type Tensor } from './tensor.js';
 
 const bigramAt = (words: readonly number[], at: number): number => words[at] * 2 ** 20 + words[at + 1];
 

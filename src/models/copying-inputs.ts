@@ -1,17 +1,13 @@
 /** The input tensors of the output that both generators share. */
 import { type Encoded, END, START, UNKNOWN } from '../text/vocabulary.js';
 import type { DecoderInput, OutputSettings, TargetInput } from './copying.js';
-import { EXCLUDED, floats, ints, lengthsOf, longest, masked, type Tensor } from './tensor.js';
+import { floats, ints, longest, paddingOf, type Tensor } from './tensor.js';
 import { Trail, TRAIL_MARKS } from './trail.js';
 
 export interface Guided {
   post: Encoded;
   /** Encoded against the post. It has no words when there is no template. */
   template: Encoded;
-}
-
-export function paddingOf(rows: readonly number[][], length: number): Tensor<Float32Array> {
-  return masked([rows.length, 1, length], lengthsOf(rows), 0, EXCLUDED);
 }
 
 /** Inputs for n decoder positions a post, to be filled in. */

@@ -2,7 +2,7 @@
 import { shapeOf } from '../text/tokens.js';
 import { UNKNOWN, type Vocabulary } from '../text/vocabulary.js';
 import type { RerankBatch, RerankSettings } from './fast-rerank.js';
-import { EXCLUDED, filled, floats, ints, LANES, lengthsOf, longest, masked, type Tensor } from './tensor.js';
+import { EXCLUDED, filled, floats, ints, LANES, lengthsOf, longest, masked, paddingOf, type Tensor } from './tensor.js';
 
 /** In training, a candidate whose ROUGE-1 is this much higher is wanted e times as often. */
 const TEMPERATURE = 0.08;
@@ -31,7 +31,7 @@ export function sourceInputs(
   return {
     sourceIds: ids,
     sourceMask: mask,
-    padding: masked([sources.length, 1, length], lengthsOf(sources), 0, EXCLUDED),
+    padding: paddingOf(sources, length),
   };
 }
 

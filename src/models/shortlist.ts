@@ -1,4 +1,4 @@
-/** Scores only the words commonest in headlines and the post's own, where a generator has many more. */
+/** Scores only the vocabulary's first words and the post's own, where a generator has many more. */
 import type { Ops } from './ops.js';
 import { EXCLUDED, floats, ints, type Tensor, type Weights } from './tensor.js';
 

@@ -48,3 +48,8 @@ export function longest(rows: readonly ArrayLike<unknown>[], multiple = 1): numb
 export function lengthsOf(rows: readonly number[][]): number[] {
   return rows.map((row) => row.length);
 }
+
+/** [rows, 1, length]: 0 within each row, and EXCLUDED past its end. */
+export function paddingOf(rows: readonly number[][], length: number): Tensor<Float32Array> {
+  return masked([rows.length, 1, length], lengthsOf(rows), 0, EXCLUDED);
+}

@@ -1,10 +1,10 @@
 /** A pretrained model's files: from a folder, or from the Hugging Face hub by way of a cache. */
 import { createWriteStream, existsSync } from 'node:fs';
 import { mkdir, rename, rm } from 'node:fs/promises';
-import { homedir } from 'node:os';
 import { dirname, join } from 'node:path';
 import { pipeline } from 'node:stream/promises';
 import { downloadFile } from '@huggingface/hub';
+import { inCache } from '../storage/cache.js';
 import type { Job } from './fit.js';
 
 const HUB_NAME = /^(?:\w[\w.-]*\/)?\w[\w.-]*$/;
@@ -23,8 +23,8 @@ export async function modelFile(
   { progress, signal }: Pick<Job, 'progress' | 'signal'>,
 ): Promise<string> {
   if (existsSync(source) || !HUB_NAME.test(source)) return join(source, name);
-  const { XDG_CACHE_HOME, HF_ENDPOINT: hubUrl, HF_TOKEN: accessToken } = process.env;
-  const path = join(XDG_CACHE_HOME || join(homedir(), '.cache'), 'headwater/pretrained', source, name);
+  const { HF_ENDPOINT: hubUrl, HF_TOKEN: accessToken } = process.env;
+  const path = inCache('pretrained', source, name);
   if (existsSync(path)) return path;
 
   const blob = await downloadFile({ repo: source, path: name, hubUrl, accessToken, fetch: withEtag });

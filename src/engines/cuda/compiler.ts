@@ -1,11 +1,11 @@
 /** Compiles kernels with NVRTC for one architecture, and keeps the machine code on disk. */
 import { createHash } from 'node:crypto';
 import { existsSync, mkdirSync, readdirSync, readFileSync } from 'node:fs';
-import { homedir } from 'node:os';
 import { join } from 'node:path';
 import writeFileAtomic from 'write-file-atomic';
 import { HeadwaterError, messageOf } from '../../errors.js';
 import { log } from '../../log.js';
+import { inCache } from '../../storage/cache.js';
 import { type Handle, type Nvrtc, out, text } from './libraries.js';
 
 const KERNELS = new URL('../../../kernels/', import.meta.url);
@@ -28,8 +28,7 @@ export class Compiler {
     this.#options = [`--gpu-architecture=sm_${architecture}`, '--std=c++17', '--device-as-default-execution-space'];
     const version = [[0], [0]];
     nvrtc.nvrtcVersion(...version);
-    const root = process.env.XDG_CACHE_HOME || join(homedir(), '.cache');
-    this.#folder = join(root, 'headwater', 'kernels', digest([version, this.#options, this.#files].join()));
+    this.#folder = inCache('kernels', digest([version, this.#options, this.#files].join()));
   }
 
   /** The machine code of a program that may include any file of kernels/. */

@@ -1,0 +1,7 @@
+/** Where Headwater keeps what it can fetch or make again. */
+import { homedir } from 'node:os';
+import { join } from 'node:path';
+
+export function inCache(...path: string[]): string {
+  return join(process.env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'headwater', ...path);
+}
