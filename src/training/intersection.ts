@@ -1,8 +1,7 @@
 /** The vocabulary intersection of Hu et al. (2021): the part of a BERT vocabulary that a corpus's characters use. */
 import { readFile } from 'node:fs/promises';
-import type { ReadOptions } from '../corpus/options.js';
 import { HeadwaterError, messageOf } from '../errors.js';
-import { type CharacterCounts, countFiles } from './character-counts.js';
+import type { CharacterCounts } from './character-counts.js';
 
 const SPECIALS = new Set(['[PAD]', '[UNK]', '[CLS]', '[SEP]', '[MASK]']);
 
@@ -45,12 +44,4 @@ export function intersectCounts(base: readonly string[], { counts, rejected }: C
     missing,
     rejected,
   };
-}
-
-/** Counts the characters in files, and intersects them with the vocabulary in the file `base`. */
-export async function intersect(
-  files: readonly string[],
-  options: ReadOptions & { base: string },
-): Promise<Intersection> {
-  return intersectCounts(await readBase(options.base), await countFiles(files, options));
 }

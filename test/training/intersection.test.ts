@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { test } from 'node:test';
 import { readInputs } from '../../dist/corpus/read.js';
 import { countCharacters, countFiles, sumCounts } from '../../dist/training/character-counts.js';
-import { intersect, intersectCounts } from '../../dist/training/intersection.js';
+import { intersectCounts, readBase } from '../../dist/training/intersection.js';
 import { headwater, needsShared, shared } from '../support/cli.ts';
 import { scratch } from '../support/tiny.ts';
 
@@ -33,7 +33,7 @@ test('the counts of parts, summed in any order, intersect as the whole does', as
     await countCharacters([[{ id: 'b', text: '𠀀', summary: '雪京' }]]),
     await countCharacters([[{ id: 'a', text: '下京' }], [{ id: 'c', status: 'rejected', reason: 'broken' }]]),
   ];
-  const whole = await intersect([corpus], { base });
+  const whole = intersectCounts(await readBase(base), await countFiles([corpus]));
   assert.deepEqual(intersectCounts(['[UNK]', '京'], sumCounts(parts)), whole);
   assert.deepEqual([whole.missing.join(' '), whole.coverage, whole.rejected], ['下,1 雪,1 𠀀,1', 0.4, 1]);
 });
