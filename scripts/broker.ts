@@ -143,8 +143,12 @@ export class Broker {
     await this.stop();
   }
 
+  get logFile(): string {
+    return join(this.options.folder, 'broker.log');
+  }
+
   async #launch(settings: string): Promise<string> {
-    const logFile = join(this.options.folder, 'broker.log');
+    const { logFile } = this;
     const output = openSync(logFile, 'w');
     const child = spawn('java', [...JVM, ...this.#classPath, 'kafka.Kafka', settings], {
       stdio: ['ignore', output, output],

@@ -1,5 +1,6 @@
 // The fault scenario on three brokers: one job and a live stream, through a list of faults, with no one intervening.
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
 import { test } from 'node:test';
 import { setTimeout } from 'node:timers/promises';
 import { Random } from '../../dist/models/ops/random.js';
@@ -150,6 +151,12 @@ export function clusterScenario({ records, faults, seed }) {
         await job.finish();
       } catch (error) {
         for (const { stderr } of [...workers, job.submit]) console.error(stderr.slice(-6000));
+        for (const { logFile } of brokers)
+          console.error(
+            readFileSync(logFile, 'utf8')
+              .match(/.* ERROR .*\n.*/g)
+              ?.slice(-5),
+          );
         // A post with no result while no stage has any live lag is lost, and not merely late.
         const unanswered = [...traffic.live].flatMap(([id, results]) => (results === 0 ? [id] : []));
         t.diagnostic(

@@ -7,9 +7,7 @@ import { after, before, describe, test } from 'node:test';
 import { fileURLToPath } from 'node:url';
 import { boundsOf } from '../../dist/runtime/kafka/admin.js';
 import { openKafka } from '../../dist/runtime/kafka/headliner.js';
-import { Reader } from '../../dist/runtime/kafka/reader.js';
 import { headerOf, readResult } from '../../dist/runtime/kafka/records.js';
-import { Transactor } from '../../dist/runtime/kafka/transactor.js';
 import { CLASS_PATH, fetchKafka } from '../../scripts/broker.js';
 import { makePosts, sample } from '../runtime/posts.js';
 import { scratch, tinyPipeline } from '../support/tiny.js';
@@ -44,12 +42,8 @@ async function survivors(site) {
   return [...latest.values()].flatMap(({ key, value }) => (value ? [String(key)] : [])).toSorted();
 }
 
-async function commitFor(site, group, topic, offset) {
-  const reader = await Reader.open(site.options, topic, [offset], { group });
-  const transactor = await Transactor.open({ ...site.options, id: group, topics: [topic] });
-  assert.ok(await transactor.commit([], { consumer: reader.consumer, offsets: reader.positions }));
-  await Promise.all([reader.close(), transactor.close()]);
-}
+const commitFor = (site, groupId, topic, offset) =>
+  site.admin((admin) => admin.setOffsets({ groupId, topic, partitions: [{ partition: 0, offset: String(offset) }] }));
 
 describe('safe by default', { skip: skip || skipWithout('javac'), concurrency: 5 }, () => {
   let broker, filter, two;
