@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, readdirSync, readFileSync } from 'node:fs';
+import { appendFileSync, existsSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
 import { join } from 'node:path';
 import { test } from 'node:test';
 import { openOnnx } from '../../dist/engines/onnx.js';
@@ -109,8 +109,11 @@ test('an adapter is converted once, and refuses a base that has changed', async 
   const converted = () => readdirSync(join(cache, 'headwater/converted')).length;
   const texts = ['The city council voted to close the bridge'];
   const before = converted();
+  const unused = join(cache, 'headwater/converted/unused.onnx');
+  appendFileSync(unused, '');
+  utimesSync(unused, 0, 0);
   const first = await written(bundle, texts, { form: 'corpus' });
-  assert.equal(converted(), before + 2);
+  assert.deepEqual([converted(), existsSync(unused)], [before + 2, false]);
   assert.deepEqual(await written(bundle, texts, { form: 'corpus' }), first);
   assert.equal(converted(), before + 2);
 
