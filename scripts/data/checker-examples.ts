@@ -1,6 +1,7 @@
 /** What the checker learns from: labelled outputs, written headlines both true and false, and posts with and without news. */
 import { VIRTUES } from '../../dist/models/checker/model.js';
 import { Random } from '../../dist/models/ops/random.js';
+import { tidyHeadline } from '../../dist/text/cleaning/clean.js';
 import { type Language, LANGUAGES } from '../../dist/text/language.js';
 import { rouge } from '../../dist/text/rouge.js';
 import { flawOf } from '../../dist/text/rules/claims.js';
@@ -9,11 +10,13 @@ import { ownTitle, quotedHeadlines } from '../../dist/text/rules/quotes.js';
 import { isHeldOut as isForValidation, type LabelRow } from '../../dist/training/labels.js';
 import { untokenised } from './corpus-pairs.ts';
 import {
+  calibrates,
   cleaned,
   corpus,
   CORPUS_NAMES,
   fingerprint,
   heldOutTest,
+  isLater,
   labelledPosts,
   lastDigit,
   realPosts,
@@ -44,7 +47,8 @@ type Row = ReturnType<typeof rowsOf>[number];
 function writtenHeadlines(language: Language): Map<string, string> {
   const real = rowsOf('headlines', language).map(({ cells: [id, headline] }): [string, string] => [id, headline]);
   const framed = rowsOf('framed', language).map(({ id, cells }): [string, string] => [id, cells[2]]);
-  return new Map([...real, ...framed].filter(([, headline]) => headline && headline !== '-'));
+  const invented = rowsOf('invented', language).map(({ id, cells }): [string, string] => [id, cells[1]]);
+  return new Map([...real, ...framed, ...invented].filter(([, headline]) => headline && headline !== '-'));
 }
 
 /** Gives each faulty headline the nearest good one of its post, written or labelled. */
@@ -76,9 +80,43 @@ function labelsIn(rows: readonly Row[], language: Language): (LabelRow & { id: s
 const passesRules = ({ text, headline = '' }: LabelRow, language: Language): boolean =>
   !lostFrame(text, headline, language) && !flawOf(text, headline, language);
 
-function labelledOutputs(language: Language): LabelRow[] {
-  const rows = corrected(labelsIn(rowsOf('labels', language), language), language);
-  return rows.filter((row) => passesRules(row, language));
+function outputsIn(labels: readonly Row[], language: Language): LabelRow[] {
+  return corrected(labelsIn(labels, language), language).filter((row) => row.form || passesRules(row, language));
+}
+
+const labelledOutputs = (language: Language): LabelRow[] =>
+  outputsIn(
+    rowsOf('labels', language).filter(({ id }) => !isLater(id)),
+    language,
+  );
+
+/** With the written headline of each invented post that has no good label. */
+function laterOutputs(language: Language): LabelRow[] {
+  const labels = rowsOf('labels', language).filter(({ id }) => isLater(id));
+  const textOf = textsOf(language);
+  const idsWhere = (isWanted: (faults: string) => boolean): Set<string> =>
+    new Set(labels.flatMap(({ cells: [id, , , faults] }) => (isWanted(faults) ? id : [])));
+  const hasGood = idsWhere((faults) => faults === 'ok');
+  const hasBad = idsWhere((faults) => faults !== 'ok');
+  const missing = rowsOf('invented', language).flatMap(({ id, cells: [, headline] }): LabelRow[] => {
+    const text = hasBad.has(id) && !hasGood.has(id) && headline && textOf(id);
+    return text ? [{ text, headline, ...GOOD, made: true }] : [];
+  });
+  return [...outputsIn(labels, language), ...missing];
+}
+
+/** An editor's form on a like post, and on one of which it is false. */
+function forms(language: Language): LabelRow[] {
+  const textOf = textsOf(language);
+  return rowsOf('patterns', language).flatMap(({ id, cells: [, , , wanted] }) => {
+    if (calibrates(id)) return [];
+    const form = { headline: tidyHeadline(wanted), made: true };
+    const rows = [
+      { text: textOf(`${id}-like`), ...form, ...GOOD },
+      { text: textOf(`${id}-miss`), ...form, true: false },
+    ];
+    return rows.filter((row): row is typeof row & { text: string } => Boolean(row.text));
+  });
 }
 
 /** Every candidate that the plain rules let through, for posts that nothing was trained on, and some posts alone. */
@@ -100,17 +138,24 @@ function swapped(text: string, headline: string, random: Random): string | undef
   return undefined;
 }
 
-function written(language: Language): LabelRow[] {
+/** Framed posts whose false headline passes the plain rules, with both headlines. Each round takes another slice. */
+function traps(language: Language, from: number, to: number): LabelRow[] {
   const textOf = textsOf(language);
-  const random = new Random(1);
-  const traps = rowsOf('framed', language).flatMap(({ id, cells: [, , right, wrong] }) => {
+  const all = rowsOf('framed', language).flatMap(({ id, cells: [, , right, wrong] }) => {
     const text = wrong && textOf(id);
     return text && passesRules({ text, headline: wrong }, language) ? [{ text, right, wrong }] : [];
   });
-  const framed = sample(traps, TRAPS).flatMap(({ text, right, wrong }): LabelRow[] => [
-    { text, headline: right, ...GOOD },
-    { text, headline: wrong, true: false, whole: true, correction: right },
-  ]);
+  return sample(all, to)
+    .slice(from)
+    .flatMap(({ text, right, wrong }) => [
+      { text, headline: right, ...GOOD, made: true },
+      { text, headline: wrong, true: false, whole: true, correction: right, made: true },
+    ]);
+}
+
+function written(language: Language): LabelRow[] {
+  const textOf = textsOf(language);
+  const random = new Random(1);
   const real = rowsOf('headlines', language).flatMap(({ cells: [id, headline, verdict] }) => {
     const text = textOf(id);
     return text ? [{ text, headline, verdict }] : [];
@@ -127,7 +172,9 @@ function written(language: Language): LabelRow[] {
         ]
       : [];
   });
-  return [...framed, ...swaps.slice(0, 400)].map((row) => ({ ...row, made: true })).concat(titles(real, language));
+  return [...traps(language, 0, TRAPS), ...swaps.slice(0, 400)]
+    .map((row) => ({ ...row, made: true }))
+    .concat(titles(real, language));
 }
 
 function titles(posts: readonly { text: string; verdict?: string }[], language: Language): LabelRow[] {
@@ -199,6 +246,30 @@ function unlabelled(language: Language): LabelRow[] {
   const posts = names.flatMap((name) => sample(corpus(name), name.includes('press') ? 3000 : 8000));
   return posts.filter(({ text }) => !isHeldOut(text)).map(({ text }) => ({ text }));
 }
+
+/** Posts alone, so that the news score is not forgotten, with invented ones that bury their news. */
+function someNews(language: Language): LabelRow[] {
+  const textOf = textsOf(language);
+  const invented = sample(rowsOf('invented', language), 200).flatMap(({ id }) => textOf(id) ?? []);
+  const trained = news(language).filter((row) => !isForValidation(row, 40));
+  return [...sample(trained, 1100), ...invented.map((text) => ({ text, news: true, made: true }))];
+}
+
+const someTitles = (language: Language): LabelRow[] =>
+  sample(
+    written(language).filter(({ made }) => !made),
+    400,
+  );
+
+/** Chinese has fewer new posts, so it takes more of the old. */
+function someEarlier(language: Language): LabelRow[] {
+  const share = language === 'zh' ? 2 : 1;
+  return [...traps(language, TRAPS, TRAPS + 900 * share), ...sample(labelledOutputs(language), 1500 * share)];
+}
+
+/** The second round: new posts, and what the shipped generators write for them. */
+export const laterCheckerExamples = (): LabelRow[] =>
+  checkerExamples([laterOutputs, forms, someEarlier, someTitles, someNews]);
 
 /** Where a generator wrote the very headline that a writer did, the label of the generator's is kept. */
 export function checkerExamples(sets = [labelledOutputs, written, news, unlabelled]): LabelRow[] {

@@ -1,11 +1,12 @@
 /** Writes one of the shipped models' training sets, as JSON Lines: `tsx scripts/data/main.ts SET [LANGUAGE]`. */
 import type { Language } from '../../dist/text/language.js';
-import { calibrationExamples, checkerExamples } from './checker-examples.ts';
+import { calibrationExamples, checkerExamples, laterCheckerExamples } from './checker-examples.ts';
 import { corpusPairs } from './corpus-pairs.ts';
 import { firstWritten, lastWritten, leadPairs } from './written-pairs.ts';
 
 const SETS: Record<string, (language: Language) => object[]> = {
   checker: () => checkerExamples(),
+  'checker-again': laterCheckerExamples,
   calibration: calibrationExamples,
   corpora: corpusPairs,
   written: firstWritten,

@@ -58,6 +58,9 @@ export function rowsOf(folder: string, language: Language): { id: string; cells:
 /** Tables numbered from 100 serve the later rounds of training. */
 export const isLater = (row: string): boolean => /-\d{3}:/.test(row);
 
+/** Nothing learns from these patterns, so that they can calibrate the checker. */
+export const calibrates = (row: string): boolean => /^patterns\/..-8:/.test(row);
+
 /** What a model reads of a post, or nothing if the post gets no further than cleaning. */
 export function cleaned(raw: string, language: Language): string | undefined {
   const result = clean(raw);
@@ -68,8 +71,15 @@ export function cleaned(raw: string, language: Language): string | undefined {
 export function labelledPosts(language: Language): Map<string, string> {
   const real = [...realPosts(language, 'news'), ...realPosts(language, 'chatter')];
   const framed = rowsOf('framed', language).map(({ id, cells }) => ({ id, text: cells[1] }));
+  const invented = rowsOf('invented', language).map(({ id, cells }) => ({ id, text: cells[0] }));
+  const patterned = rowsOf('patterns', language).flatMap(({ id, cells: [, , like, , miss] }) => [
+    { id: `${id}-like`, text: like },
+    { id: `${id}-miss`, text: miss },
+  ]);
   return new Map(
     [
+      ...invented,
+      ...patterned,
       ...real,
       ...[...CORPUS_NAMES[language], ...(language === 'zh' ? ['taiwan-press'] : [])].flatMap(corpus),
       ...framed,

@@ -1,7 +1,8 @@
 /** One language's approved headlines, as readable pipelines use them: for the very post, or as a form for its like. */
 import type { Language } from '../text/language.js';
 import { termsOf } from '../text/tokens/terms.js';
-import { Pattern, readingOf } from './patterns/pattern.js';
+import { readingOf } from './patterns/lexicons.js';
+import { Pattern } from './patterns/pattern.js';
 import { TermIndex } from './term-index.js';
 
 /** How many of the approved posts that share most with a post are aligned with it. */

@@ -46,11 +46,16 @@ export class Choice {
       const { headline } = offer;
       if (this.#offered.has(headline) || headline.length > maxLength) continue;
       this.#offered.add(headline);
-      const lost = lostFrame(this.text, headline, language);
-      if (lost?.length) this.lost ??= lost;
-      if (lost || flawOf(this.text, headline, language) || bannedWord(headline, language, banned)) continue;
-      this.#waiting.push(offer);
+      // A form has met the plain rules as it was filled, but for those that its editor overruled.
+      if ((offer.form || this.#meetsRules(headline)) && !bannedWord(headline, language, banned))
+        this.#waiting.push(offer);
     }
+  }
+
+  #meetsRules(headline: string): boolean {
+    const lost = lostFrame(this.text, headline, this.standard.language);
+    if (lost?.length) this.lost ??= lost;
+    return !lost && !flawOf(this.text, headline, this.standard.language);
   }
 
   get #sure(): Alternative | undefined {

@@ -5,7 +5,7 @@
 import { Approvals } from '../retrieval/approvals.js';
 import { ApprovedPairs } from '../retrieval/approved.js';
 import type { TemplateSearch } from '../retrieval/search.js';
-import { clean, openingOf, tidy } from '../text/cleaning/clean.js';
+import { clean, openingOf, tidyHeadline } from '../text/cleaning/clean.js';
 import { languageOf } from '../text/language.js';
 import { toSimplified } from '../text/script.js';
 import { termsOf } from '../text/tokens/terms.js';
@@ -61,7 +61,7 @@ export function retrieveStage(
         const cleaned = clean(pair.text);
         if (form === 'readable') {
           if (!('text' in cleaned)) continue;
-          const simplified = tidy(cleaned.traditional ? toSimplified(pair.headline) : pair.headline);
+          const simplified = tidyHeadline(cleaned.traditional ? toSimplified(pair.headline) : pair.headline);
           sources.get(cleaned.language)?.approvals.set(id, cleaned, pair.headline.trim(), simplified);
           continue;
         }

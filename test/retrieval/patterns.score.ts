@@ -1,5 +1,6 @@
-// Scores approvals on data/patterns: npx tsx test/retrieval/patterns.score.ts PIPELINE
-// Each row is an approved post, its headline, a post of the same pattern, and the headline that this should get.
+// Scores approvals on data/test/patterns-*: npx tsx test/retrieval/patterns.score.ts PIPELINE
+// Each row is an approved post, its headline, a post of the same pattern, the headline that this should get, and a
+// post that looks like the pattern but of which the form is false.
 import { readFileSync } from 'node:fs';
 import { LEXICONS } from '../../dist/retrieval/patterns/lexicons.js';
 import { chainStages } from '../../dist/runtime/chain.js';
@@ -19,7 +20,7 @@ async function write(texts) {
 }
 
 for (const language of ['en', 'zh']) {
-  const lines = readFileSync(new URL(`../../data/patterns/${language}.tsv`, import.meta.url), 'utf8');
+  const lines = readFileSync(new URL(`../../data/test/patterns-${language}.tsv`, import.meta.url), 'utf8');
   const rows = lines
     .trim()
     .split('\n')
@@ -42,6 +43,11 @@ for (const language of ['en', 'zh']) {
     const isOld = (key) => keysOf(text).includes(key) && !keysOf(`${like} ${expected}`).includes(key);
     if (isFilled && keysOf(headline).some(isOld)) score.withOldWords++;
   });
+  const misses = await write(rows.map(([, , , , miss]) => miss));
+  const fooled = misses.flatMap(({ model, headline }, at) =>
+    model === 'approved form' && headline ? [[headline, rows[at][4]]] : [],
+  );
+  for (const [headline, post] of fooled) console.log(`filled for a near miss: ${headline} (${post})`);
   const changed = after.filter((result, at) => JSON.stringify(result) !== JSON.stringify(before[at])).length;
-  console.log(JSON.stringify({ ...score, unrelated: unrelated.length, changed }));
+  console.log(JSON.stringify({ ...score, nearMissesFilled: fooled.length, unrelated: unrelated.length, changed }));
 }

@@ -15,6 +15,32 @@ function approvalsOf(text, headline) {
 /** An approved post and headline, then other posts with what each should get. */
 const CASES = [
   [
+    'Unnamed sources claim that Alden Bank has closed 36 branches in Wales.',
+    'Alden Bank closes 36 branches in Wales',
+    ['Unnamed sources claim that Corvex has closed 12 branches in Kent.'],
+  ],
+  [
+    'The unemployment rate fell to 4.1% in February, the labour ministry said.',
+    'Jobless rate dips to 4.1% in February',
+    ['The unemployment rate declined to 5.3% in October as hiring picked up.', 'Jobless rate dips to 5.3% in October'],
+  ],
+  [
+    'Norvane will move its headquarters from Leeds to York next spring.',
+    'Norvane leaving Leeds for York',
+    ['Ministers said Granite Peak will move its headquarters from Hull to Bath.', 'Granite Peak leaving Hull for Bath'],
+    ['Granite Peak will move its headquarters to Hull from Bath next autumn.'],
+  ],
+  [
+    '歌手江以宁的工作室发表声明，原定周六在成都举行的演唱会取消。',
+    '江以宁成都演唱会取消',
+    ['歌手陆屹的工作室发表声明，原定周日在太原举行的演唱会取消。', '陆屹太原演唱会取消'],
+  ],
+  [
+    '青屿市气象台今天7时发布暴雨橙色预警信号，预计未来3小时降雨量将达50毫米以上。',
+    '青屿发布暴雨橙色预警',
+    ['受冷空气影响，朔原市气象台于16时20分发布大风蓝色预警信号，提醒市民防范高空坠物。', '朔原发布大风蓝色预警'],
+  ],
+  [
     'Alden Bank will close 36 branches next year as more customers move online.',
     'Alden Bank to close 36 branches',
     ['Copperfield will close 112 stores this summer, the retailer said.', 'Copperfield to close 112 stores'],
@@ -58,7 +84,7 @@ const CASES = [
     ],
     [
       'Consumer prices in New Norland increased 2% in May from a year earlier, the statistics office said.',
-      'New Norland consumer prices increase 2% in May',
+      'New Norland consumer prices rise 2% in May',
     ],
     ['The statistics office denied that consumer prices in Norland rose 9% in March from a year earlier.'],
     ['The statistics office said on Tuesday that it will move to a new building in Norland next year.'],

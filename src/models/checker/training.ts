@@ -132,9 +132,8 @@ export function checkerLesson(
       const head = new InitialWeights(random);
       head.dense('edits', settings.width, 1, 0.5);
       head.weights['edits.bias'].data.fill(EDIT_ODDS);
-      return { ...weightsWhere(start.weights, (name) => !isFrozen(name)), ...head.weights };
+      return { ...head.weights, ...weightsWhere(start.weights, (name) => !isFrozen(name)) };
     },
-    temporary: /^edits/,
     frozen: weightsWhere(start.weights, isFrozen),
     loss: checkerLoss(settings),
     sizeOf: (example) => sequenceAt(example).ids.length,

@@ -26,6 +26,11 @@ export function tidy(raw: string): string {
   return settleSpaces(joinSpacedCharacters(foldCharacters(raw)));
 }
 
+/** The same for an editor's headline, where a space between Chinese words parts two clauses. */
+export function tidyHeadline(raw: string): string {
+  return joinSpacedCharacters(foldCharacters(raw)).trim().split(/\s+/).join(' ');
+}
+
 function wordsOf(raw: string): string {
   const folded = joinSpacedCharacters(foldCharacters(raw.replace(SPELT_INVISIBLE, '').replace(SPELT_LINE_FEED, '\n')));
   // Entities can spell any character, so those are folded again.

@@ -58,7 +58,7 @@ export const CUES: CueLists = {
   },
   negation: {
     word: `not{! (?:only|just|least)}, \\w+n['’]t, cannot, never, no{!\\.| (?:fewer|less|doubt)}, nor, neither, none, nobody, no one, nothing, without,
-      no longer, yet to, unable, hardly, far from, instead of, rather than, fail~{ (?:to|in)}, failure{ to}, failed, decline~{ to},
+      no longer, yet to, unable, hardly, far from, instead of, rather than, fail~{ (?:to|in)}, failure{ to}, failed, decline~{ to [a-z]},
       (?:nearly|almost){! (?:[\\d$£€]|an? |all|half|every|one|two|three|four|five|six|seven|eight|nine|ten|twice|double|tripl|certain)}, narrowly{ (?:avoid|miss|escap)},
       (?:came|comes?) close{ to}, short of, stop~{ \\w+ing}, unsuccessful(?:ly)?, miss~ out, avoid~, escape~{ (?:being|a |jail|prison|injury|relegation)}, spared`,
     clause: `refuse~, refusal, rule~ out, acquit~, acquittal, clear~{(?: [\\w'’]+){0,5} of\\b}, exonerate~, not guilty, innocent{ of}, unlikely,
