@@ -9,7 +9,7 @@ import { untokenised } from './corpus-pairs.ts';
 import { fingerprint, hasShared, lastDigit, type Post, postsIn, realPosts, tableIn } from './sources.ts';
 import type { Language } from '../../dist/text/language.js';
 
-const THRESHOLDS = [0.5, 0.6, 0.7, 0.8, 0.85];
+const THRESHOLDS = [0.5, 0.6, 0.7, 0.8, 0.9];
 
 /** Weibo's own form of a lead and its title. */
 const titled = ({ id, text, summary }: Post): Post => ({ id: `${id}-titled`, text: `【${summary}】${text}` });
@@ -19,26 +19,25 @@ function listedTweets(): Post[] {
   return realPosts('en', 'news').filter(({ id }) => listed.has(id));
 }
 
-/** With its leads, each language has 200. */
 const POSTS: Record<Language, () => Post[]> = {
   en: listedTweets,
   zh: () => realPosts('zh', 'leads').slice(500).map(titled),
 };
 const LEADS: Record<Language, () => Post[]> = {
-  en: () => {
-    const wire = postsIn('../shared/corpora/gigaword-test-cased.jsonl').filter((_, at) => at % 50 === 0);
-    const leads = [
-      ...realPosts('en', 'leads').slice(70),
-      ...wire.map(({ id, text }) => ({ id, text: untokenised(text) })),
-    ];
-    return leads.slice(0, 200 - POSTS.en().length);
-  },
-  zh: () => realPosts('zh', 'leads').slice(200, 300),
+  en: () => realPosts('en', 'leads').slice(70),
+  zh: () => realPosts('zh', 'leads').slice(315, 415),
 };
+
+/** English only. */
+function wireLeads(): Post[] {
+  const leads = postsIn('../shared/corpora/gigaword-test-cased.jsonl').filter((_, at) => at % 8 === 1);
+  return leads.slice(0, 200).map(({ id, text }) => ({ id, text: untokenised(text) }));
+}
 
 const SETS: Record<string, (language: Language) => Post[]> = {
   posts: (language) => POSTS[language](),
   leads: (language) => LEADS[language](),
+  wire: (language) => (language === 'en' ? wireLeads() : []),
   chatter: (language) =>
     realPosts(language, 'chatter')
       .filter((post) => lastDigit(post) === 2 || lastDigit(post) === 3)
@@ -69,6 +68,7 @@ const unjudged: string[] = [];
 for (const set of names) {
   for (const language of LANGUAGES) {
     const posts = SETS[set](language);
+    if (posts.length === 0) continue;
     const results: Result[] = [];
     for await (const batch of headwater.run([posts.map(({ id, text }) => ({ id, text }))])) results.push(...batch);
     const published = results.filter(({ status }) => status === 'ok');

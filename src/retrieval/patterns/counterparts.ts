@@ -99,6 +99,10 @@ function innerSigns(a: readonly Token[], b: readonly Token[]): string[] {
   ];
 }
 
+/** Whether a token is the 月 of 8月. */
+const isInDate = ({ tokens }: Reading, at: number): boolean =>
+  tokens[at].kind === 'time' && tokens[at - 1]?.kind === 'time' && /^\d/.test(tokens[at - 1].text);
+
 /** Every span of the new post that is worth weighing for the phrase at `source`. */
 export function* counterpartsOf(source: Span, posts: Posts): Generator<Counterpart> {
   const { lexicon, old, new: fresh, places } = posts;
@@ -116,6 +120,7 @@ export function* counterpartsOf(source: Span, posts: Posts): Generator<Counterpa
   for (const [from, first] of fresh.tokens.entries()) {
     // A surname may stand for a surname.
     if (!hasNews(first) || (isInName(from) && !phrase[0].joined)) continue;
+    if (isInDate(fresh, from) && !isInDate(old, source.from)) continue;
     const clause = around(fresh, { from, to: from + 1 }, lexicon.clauseEnd);
     const keys = new Set(tokensIn(fresh, clause).map(({ key }) => key));
     const startSigns = [

@@ -70,7 +70,7 @@ function mayBeStale(form: Form, posts: Posts): boolean {
   return form.own.some((token) => {
     // Q2 can stand only for a word such as "second", but 3.1m may be rounded from any figure.
     if (/^[1-4]$/.test(token.text)) return numbers.some(({ text }) => /\p{L}/u.test(text));
-    if (token.kind === 'number') return numbers.length > 0;
+    if (token.kind === 'number') return token.text !== '一' && numbers.length > 0;
     if (token.kind === 'time') return isUnshown('time');
     return posts.lexicon.mayName(token) && isUnshown(/\p{sc=Han}/u.test(token.text) ? 'word' : 'name');
   });

@@ -86,12 +86,12 @@ export const ENGLISH: Lexicon = {
       String.raw`down(?= by| from| \W?\d)|lower|lowest|falls?|fell|fallen|drop(?:s|ped)?|slip(?:s|ped)?|(?:decrease|decline|downgrade)[sd]?`,
     ),
     loss: anyOf('loss|los(?:es?|t|ing)|deficit'),
-    denial: anyOf("not|never|no longer|yet to|short of|\\w+n't"),
+    denial: anyOf("not|never|no longer|yet to|short of|unable|except|\\w+n't"),
     passive: /\b(?:is|are|was|were|been?) \w+(?:ed|en) by (?![\d\p{Sc}])/u,
     chance:
       /\b(?:may|might|could|would|should|must|[Ii]f|[Uu]nless|whether|(?:plan|hope|aim|want|seek|expect|threaten|propose|need|talk|bid)s? to|(?:set|due|course|track) to)\b/,
   },
-  reversal: anyOf('but|however|instead|(?:al)?though|only if|turned out'),
+  reversal: anyOf('but|however|instead|(?:al)?though|only (?:if|to)|turned out'),
   clauseEnd: /^(?:[,;.!?]|after|amid|as|because|due|despite|during|following|when|while|who|which)$/,
   mayName: ({ text }) => /^\p{Lu}(?:[\p{Lu}.]+|\p{Ll}+(?:ish|ese|an|i|[nt]ch|iss|eek))$/u.test(text),
   inflect(word, inPost, inHeadline) {

@@ -9,8 +9,10 @@ import { wordsFor } from './wording.js';
 /** The weight of each sign. `none` is the score of having no counterpart. */
 export type Weights = Record<string, number>;
 
-/** The least chance that a filling is the right one. */
-const LEAST_CHANCE = 0.5;
+/** The least chance that a filling is the right one, if any is. */
+const LEAST_SHARE = 0.5;
+/** The same, where none may be. */
+const LEAST_CHANCE = 0.1;
 
 let shipped: Record<Language, Weights> | undefined;
 
@@ -35,15 +37,21 @@ export const oddsOf = (signs: readonly string[], weights: Weights): number =>
 
 const overlap = (a: Span, b: Span): boolean => a.from < b.to && b.from < a.to;
 
-/** The likeliest of the candidates, with the chance of all those that give the same words. */
-function likeliest(candidates: readonly (Omit<Filling, 'chance'> & { odds: number })[], none: number): Filling {
-  const sum = (some: typeof candidates): number => some.reduce((total, { odds }) => total + odds, 0);
-  const best = candidates.reduce((a, b) => (b.odds > a.odds ? b : a), candidates[0]);
+type Candidate = Omit<Filling, 'chance'> & { odds: number };
+
+/** The likeliest of the candidates, with the chance of all those that give the same words. Undefined if it is not clear. */
+function likeliest(candidates: readonly Candidate[], none: number): Filling | undefined {
+  if (candidates.length === 0) return undefined;
+  const sum = (some: readonly Candidate[]): number => some.reduce((total, { odds }) => total + odds, 0);
+  const best = candidates.reduce((a, b) => (b.odds > a.odds ? b : a));
   // A figure that the approved post has twice may stand for either of two new ones.
-  const isFigure = /^[\d.,]+$/.test(best?.words ?? '');
-  const rivals = isFigure ? candidates.filter(({ source }) => source.from !== best.source.from) : [];
-  if (rivals.length > 0 && likeliest(rivals, none).words !== best.words) return { ...best, chance: 0 };
-  return { ...best, chance: sum(candidates.filter(({ words }) => words === best.words)) / (none + sum(candidates)) };
+  const rivals = /^[\d.,]+$/.test(best.words)
+    ? candidates.filter(({ source }) => source.from !== best.source.from)
+    : [];
+  if (rivals.length > 0 && likeliest(rivals, none)?.words !== best.words) return undefined;
+  const odds = sum(candidates.filter(({ words }) => words === best.words));
+  const chance = odds / (none + sum(candidates));
+  return odds >= LEAST_SHARE * sum(candidates) && chance >= LEAST_CHANCE ? { ...best, chance } : undefined;
 }
 
 /** In the headline's order. The surest slot is filled first, and no other may then take its words. */
@@ -61,9 +69,9 @@ export function fillingsOf(
   );
   const fillings: Filling[] = [];
   while (open.length > 0) {
-    const ranked = open.map((candidates) => likeliest(candidates, oddsOf(['none'], weights)));
+    const ranked = open.flatMap((candidates) => likeliest(candidates, oddsOf(['none'], weights)) ?? []);
     const [best] = ranked.toSorted((a, b) => b.chance - a.chance);
-    if (best.chance < LEAST_CHANCE) return undefined;
+    if (!best) return undefined;
     fillings.push(best);
     open = open
       .filter((candidates) => candidates[0]?.slot !== best.slot)

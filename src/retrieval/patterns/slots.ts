@@ -27,12 +27,15 @@ function sharedRuns(headline: readonly Token[], post: readonly Token[]): Slot[] 
   return taken.toSorted((a, b) => a.from - b.from);
 }
 
-/** One character of a word of the editor's, such as 出 in 推出, is in the post only by chance. */
-function isChance({ from, to }: Span, headline: readonly Token[]): boolean {
-  const { text, kind, joined } = headline[from];
-  return (
-    to === from + 1 && text.length === 1 && (kind === 'word' || kind === 'speech') && (joined || headline[to]?.joined)
-  );
+/** Cut from a longer word, these still say something that another post may change: a direction, or a place. */
+const TELLING = /[涨跌升降增减京津苏浙川黑吉辽蒙宁青藏疆港澳台深杭美英法德日韩俄印意伊乌泰越欧]/;
+
+/** A lone character of a longer word, such as 出 of 推出 or 官 of 官方, is shared only by chance. */
+function isChance({ from, to, sources: [source] }: Slot, headline: readonly Token[], post: readonly Token[]): boolean {
+  const isInWord = (tokens: readonly Token[], at: number): boolean => tokens[at].joined || tokens[at + 1]?.joined;
+  const { text, kind } = headline[from];
+  if (to > from + 1 || !/\p{sc=Han}/u.test(text) || kind === 'number') return false;
+  return isInWord(headline, from) || (isInWord(post, source) && !TELLING.test(text));
 }
 
 /** Within a run these part nothing: a name may hold them, as 江以宁 and Saint-Aubin do. */
@@ -54,6 +57,6 @@ export function slotsOf(headline: readonly Token[], post: readonly Token[]): Slo
       if (own) slots.at(-1)!.to = run.from + at + 1;
       group = own;
     });
-    return slots.filter((slot) => !isChance(slot, headline));
+    return slots.filter((slot) => !isChance(slot, headline, post));
   });
 }
