@@ -2,8 +2,8 @@
 import stringWidth from 'string-width';
 import type { Result } from '../stages/result.js';
 
-/** Formats the next batch. `first` is true once, for the batch that a heading goes above. */
-export type ResultFormat = (results: readonly Result[], first: boolean) => string;
+/** Formats the next batch. Any heading goes above the first. */
+export type ResultFormat = (results: readonly Result[]) => string;
 
 export const jsonLines: ResultFormat = (results) => results.map((result) => `${JSON.stringify(result)}\n`).join('');
 
@@ -14,10 +14,11 @@ function printable(text: string): string {
 /** Rows print as they come, so the id column only ever widens, and the headline goes last where it can wrap. */
 export function table(): ResultFormat {
   let width = 'id'.length;
+  let batches = 0;
   const row = (id: string, status: string, confidence: string, words: string): string =>
     `${id}${' '.repeat(width - stringWidth(id))}  ${status.padEnd(8)}  ${confidence.padStart(10)}  ${printable(words)}\n`;
 
-  return (results, first) => {
+  return (results) => {
     const ids = results.map(({ id }) => printable(id));
     for (const id of ids) width = Math.max(width, stringWidth(id));
     const rows = results.map((result, at) => {
@@ -27,6 +28,6 @@ export function table(): ResultFormat {
       const others = alternatives.map((other) => row('', '', other.confidence.toFixed(2), other.headline));
       return row(ids[at], status, sureness, headline ?? text ?? why) + others.join('');
     });
-    return (first ? row('id', 'status', 'confidence', 'headline') : '') + rows.join('');
+    return (batches++ === 0 ? row('id', 'status', 'confidence', 'headline') : '') + rows.join('');
   };
 }

@@ -65,16 +65,10 @@ async function spooled(output: string): Promise<ResultWriter> {
 async function streamed(output: string): Promise<ResultWriter> {
   const format = output === '-' && process.stdout.isTTY ? table() : jsonLines;
   const sink = await openOutput(output, []);
-  let first = true;
-  async function write(results: readonly Result[]): Promise<void> {
-    const text = format(results, first);
-    first = false;
-    await sink.write(text);
-  }
   return {
-    write: async (results) => (results.length > 0 ? write(results) : undefined),
+    write: async (results) => (results.length > 0 ? sink.write(format(results)) : undefined),
     // An empty result still gets its heading.
-    close: () => write([]).then(sink.close),
+    close: () => sink.write(format([])).then(sink.close),
     abort: sink.abort,
   };
 }

@@ -14,7 +14,7 @@ export class Spool {
   ) {}
 
   append(results: readonly Result[]): Promise<void> {
-    return this.handle.appendFile(jsonLines(results, false));
+    return this.handle.appendFile(jsonLines(results));
   }
 
   /** Whole lines, in blocks that depend only on the file's content, and not on how it came to be written. */

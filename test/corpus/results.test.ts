@@ -142,7 +142,9 @@ test('Parquet keeps the types of fields, over several row groups or none', async
 });
 
 test('the table and the tally show what was withheld', async (t) => {
-  assert.equal(table()([WITHHELD], false), '2   filtered        0.50  (needs review) b\n');
+  const format = table();
+  assert.equal(format([]), 'id  status    confidence  headline\n');
+  assert.equal(format([WITHHELD]), '2   filtered        0.50  (needs review) b\n');
   const said = t.mock.method(console, 'error', () => {});
   const chatter: Result = { ...result('3', ''), status: 'filtered', reason: 'no news', headline: null };
   const path = fileWith('out.jsonl', '');
@@ -151,7 +153,7 @@ test('the table and the tally show what was withheld', async (t) => {
 });
 
 test('the table lines up with Chinese ids and lets no control character through', () => {
-  assert.deepEqual(table()([result('微博', '标题'), result('a', 'x\x1b[2Jy\u202ez\nw')], true).split('\n'), [
+  assert.deepEqual(table()([result('微博', '标题'), result('a', 'x\x1b[2Jy\u202ez\nw')]).split('\n'), [
     'id    status    confidence  headline',
     '微博  ok              0.50  标题',
     'a     ok              0.50  x [2Jy z w',
