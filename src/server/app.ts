@@ -58,14 +58,8 @@ function refusalFor(error: Error): HTTPException {
   return refusal(500, "the pipeline failed; see the server's log");
 }
 
-export function createApp({
-  headliner,
-  stream,
-  review,
-  queue,
-  token,
-  feed,
-}: AppParts): Hono<{ Bindings: HttpBindings }> {
+export function createApp(parts: AppParts): Hono<{ Bindings: HttpBindings }> {
+  const { headliner, stream, review, queue, token, feed } = parts;
   const app = new Hono<{ Bindings: HttpBindings }>();
   const headlines = new Headlines(headliner, queue);
   const metrics = new HttpMetrics();
@@ -116,8 +110,8 @@ export function createApp({
   app.route('/v1', templateRoutes(headliner));
   app.route('/v1/queue', queueRoutes(headliner, review));
   app.get('/metrics', async (context) => {
-    const parts = [(await headliner.metrics()).trimEnd(), await metrics.text(headlines.waiting, stream.size)];
-    return context.body(parts.join('\n\n'), 200, { 'content-type': METRICS_CONTENT_TYPE });
+    const texts = [(await headliner.metrics()).trimEnd(), await metrics.text(headlines.waiting, stream.size)];
+    return context.body(texts.join('\n\n'), 200, { 'content-type': METRICS_CONTENT_TYPE });
   });
   return app;
 }

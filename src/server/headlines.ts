@@ -35,11 +35,10 @@ function split(body: Fields): { options: Fields; post: Fields } {
 function inputOf(value: unknown, options: ReadOptions): Input {
   const id = randomUUID();
   const fields = typeof value === 'string' ? { text: value } : value;
+  if (!isFields(fields)) return { id, status: 'rejected', reason: 'not a JSON object' };
   let input: Input;
   try {
-    input = isFields(fields)
-      ? new PostReader(options).read(fields, id)
-      : { id, status: 'rejected', reason: 'not a JSON object' };
+    input = new PostReader(options).read(fields, id);
   } catch (error) {
     input = { id, status: 'rejected', reason: messageOf(error) };
   }

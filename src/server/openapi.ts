@@ -27,6 +27,7 @@ const stage = z.object({
 });
 
 const feed = z.object({ state: z.enum(FEED_STATES), reason: z.string().optional() });
+const health = z.object({ status: z.literal('ok') });
 const stored = z.object({ id: z.string(), text: z.string(), headline: z.string() });
 
 const row = z.object({
@@ -34,6 +35,9 @@ const row = z.object({
   time: z.number().describe('When its result came, in milliseconds since 1970.'),
   text: z.string().nullable().describe('The post, or in the list its start. Null if the server never saw it.'),
   result: resultSchema,
+});
+const openRow = row.extend({
+  opening: z.string().optional().describe('The part that the generator reads, if not all.'),
 });
 const changes = z.object({
   cursor: z.string().describe('Send it as `after`, for the changes that follow these.'),
@@ -110,17 +114,7 @@ export function describeApi(hasToken: boolean): object {
       },
       '/v1/queue/{id}': {
         parameters: BY_ID,
-        get: operation(
-          'readRow',
-          'One whole post with its result',
-          [
-            200,
-            json(
-              row.extend({ opening: z.string().optional().describe('The part that the generator reads, if not all.') }),
-            ),
-          ],
-          [401, 404],
-        ),
+        get: operation('readRow', 'One whole post with its result', [200, json(openRow)], [401, 404]),
       },
       '/v1/queue/{id}/headline': {
         parameters: BY_ID,
@@ -178,12 +172,7 @@ export function describeApi(hasToken: boolean): object {
         ),
       },
       '/health': {
-        get: operation(
-          'checkHealth',
-          'Whether the pipeline can be reached',
-          [200, json(z.object({ status: z.literal('ok') }))],
-          [503],
-        ),
+        get: operation('checkHealth', 'Whether the pipeline can be reached', [200, json(health)], [503]),
       },
       '/metrics': {
         get: operation('readMetrics', "Metrics in Prometheus's text format", [200, text('text/plain')], [401]),

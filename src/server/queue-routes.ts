@@ -7,7 +7,7 @@ import { clean, openingOf } from '../text/cleaning/clean.js';
 import { type ReviewQueue, type Row, WITHDRAWN } from './queue.js';
 import { refusal } from './refusal.js';
 import { checked, correction, readJson } from './requests.js';
-import { approvalsOf, approve } from './template-routes.js';
+import { approve } from './template-routes.js';
 
 /** The list gives this many characters of a post. */
 const PREVIEW = 280;
@@ -33,11 +33,8 @@ function opened({ result: { fields: _fields, ...result }, ...row }: Row): OpenRo
   const post = clean(row.text ?? '');
   if (!('text' in post)) return { ...row, result };
   const { length } = openingOf(post.text, post.language);
-  return {
-    ...row,
-    result,
-    ...(length < post.text.length && { opening: (post.traditional ?? post.text).slice(0, length) }),
-  };
+  const opening = length < post.text.length ? (post.traditional ?? post.text).slice(0, length) : undefined;
+  return { ...row, result, opening };
 }
 
 export function queueRoutes(headliner: Headliner, queue: ReviewQueue): Hono<{ Bindings: HttpBindings }> {
@@ -79,7 +76,7 @@ export function queueRoutes(headliner: Headliner, queue: ReviewQueue): Hono<{ Bi
     const id = context.req.param('id');
     const { text } = rowOf(id);
     // Left in force, an approval would publish the headline again with the post's next copy.
-    const own = text === null ? [] : await approvalsOf(headliner, text.trim());
+    const own = text === null ? [] : (await headliner.approvals()).filter((each) => each.text.trim() === text.trim());
     if (own.length > 0) await headliner.learn(own.map((approval) => ({ id: approval.id, pair: null })));
     const { url, fields } = rowOf(id).result;
     await headliner.send([{ id, status: 'filtered', reason: WITHDRAWN, url, fields }]);

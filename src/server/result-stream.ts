@@ -1,5 +1,4 @@
 /** `GET /v1/results`: every live result as a server-sent event, to listeners that keep up. */
-import type { Headliner } from '../runtime/headliner.js';
 import type { Result } from '../stages/result.js';
 import { RecentEvents } from './recent-events.js';
 import { refusal } from './refusal.js';
@@ -16,11 +15,6 @@ export class ResultStream {
   readonly #heartbeat = setInterval(() => this.#send(Buffer.from(':\n\n')), HEARTBEAT_MS).unref();
   /** Half of a listener's backlog, so that it has room for new events while it catches up. */
   readonly #recent = new RecentEvents(MAX_BACKLOG / 2);
-  readonly #unwatch: () => void;
-
-  constructor(headliner: Headliner) {
-    this.#unwatch = headliner.watch((result) => this.#announce(result));
-  }
 
   get size(): number {
     return this.#listeners.size;
@@ -45,14 +39,13 @@ export class ResultStream {
   }
 
   close(): void {
-    this.#unwatch();
     clearInterval(this.#heartbeat);
     for (const listener of this.#listeners.keys()) listener.close();
     this.#listeners.clear();
   }
 
   /** A post's own words, in `gate`, `text` and `fields`, are for whoever sent it. */
-  #announce(whole: Result): void {
+  announce(whole: Result): void {
     const { gate: _gate, text: _text, summary: _summary, candidates: _candidates, fields: _fields, ...result } = whole;
     this.#send(this.#recent.add(result));
   }

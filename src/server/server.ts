@@ -51,8 +51,11 @@ export async function startServer(headliner: Headliner, options: ServerOptions =
   const { host = SERVER_DEFAULTS.host, port = SERVER_DEFAULTS.port, queue = SERVER_DEFAULTS.queue, token } = options;
   const review = new ReviewQueue();
   const unwatchInputs = await headliner.watchInputs((input) => review.hearInput(input));
-  const unwatchResults = headliner.watch((result) => review.hearResult(result));
-  const stream = new ResultStream(headliner);
+  const stream = new ResultStream();
+  const unwatchResults = headliner.watch((result) => {
+    review.hearResult(result);
+    stream.announce(result);
+  });
   function unwatch(): void {
     unwatchInputs();
     unwatchResults();
@@ -61,9 +64,7 @@ export async function startServer(headliner: Headliner, options: ServerOptions =
   const app = createApp({ headliner, stream, review, queue, token, feed: options.feed });
   const server = createServer(
     { requestTimeout: REQUEST_MS, headersTimeout: REQUEST_MS, connectionsCheckingInterval: 5000 },
-    getRequestListener(app.fetch as Parameters<typeof getRequestListener>[0], {
-      overrideGlobalObjects: false,
-    }),
+    getRequestListener(app.fetch as Parameters<typeof getRequestListener>[0], { overrideGlobalObjects: false }),
   );
   server.maxConnections = MAX_CONNECTIONS;
 

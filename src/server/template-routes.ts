@@ -1,8 +1,8 @@
 /** `/v1/templates`: approving a headline, and listing, exporting and withdrawing approvals. */
-import { createHash } from 'node:crypto';
 import type { HttpBindings } from '@hono/node-server';
 import { Hono } from 'hono';
 import type { Approval, Headliner } from '../runtime/headliner.js';
+import { sha256 } from '../storage/checksum.js';
 import { clean } from '../text/cleaning/clean.js';
 import { toSimplified } from '../text/script.js';
 import { refusal } from './refusal.js';
@@ -14,17 +14,9 @@ export interface Listing {
   templates: Approval[];
 }
 
-export async function approvalsOf(headliner: Headliner, text: string): Promise<Approval[]> {
-  return (await headliner.approvals()).filter((each) => each.text.trim() === text);
-}
-
 export async function approve(
   headliner: Headliner,
-  {
-    text,
-    headline,
-    id = `approved-${createHash('sha256').update(text).digest('hex').slice(0, 16)}`,
-  }: Omit<Approval, 'id'> & { id?: string },
+  { text, headline, id = `approved-${sha256(text).slice(0, 16)}` }: Omit<Approval, 'id'> & { id?: string },
 ): Promise<{ id: string; replaced: Approval | null }> {
   const replaced = (await headliner.approvals()).find((each) => each.id === id) ?? null;
   await headliner.learn([{ id, pair: { text, headline } }]);
