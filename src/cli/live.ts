@@ -1,11 +1,11 @@
 /** What `serve` and `feed` share: either runtime, a feed's options, and stopping on a signal. */
-import { createHash } from 'node:crypto';
 import { homedir } from 'node:os';
 import { join } from 'node:path';
 import { type Command, InvalidArgumentError } from 'commander';
 import type { Headliner } from '../runtime/headliner.js';
 import type { FeedOptions } from '../sources/feed.js';
 import { POLL_SECONDS } from '../sources/rss.js';
+import { sha256 } from '../storage/checksum.js';
 import { type KafkaFlags, kafkaOptions, withKafkaOptions } from './kafka-options.js';
 import { positiveInteger, type StageFlags, stageOptions, withStageOptions } from './options.js';
 import { type ReadFlags, readOptions, withKeepOption, withReadOptions } from './read-options.js';
@@ -67,14 +67,7 @@ export function stateFolder({ state }: LiveFlags): string {
 /** Each source has a folder of its own for each place that its posts go to. */
 function stateOf(source: string, flags: LiveFlags): string {
   const destination = flags.brokers ? kafkaOptions(flags).prefix : null;
-  return join(
-    stateFolder(flags),
-    'feeds',
-    createHash('sha256')
-      .update(JSON.stringify([source, destination]))
-      .digest('hex')
-      .slice(0, 16),
-  );
+  return join(stateFolder(flags), 'feeds', sha256(JSON.stringify([source, destination])).slice(0, 16));
 }
 
 export function feedOptions(source: string, flags: LiveFlags, signal: AbortSignal): FeedOptions {

@@ -86,11 +86,8 @@ export class Host {
       if (this.#closed) throw new HeadwaterError('stage-failed', 'the pipeline is closed');
       if (hung) throw this.#failure(running.stage, 'hung', `no answer in ${batchTimeout} seconds`);
       log.debug({ err: error }, 'a stage threw');
-      const failure = this.#failure(
-        running.stage,
-        error instanceof ChildFailure ? error.code : 'threw',
-        messageOf(error),
-      );
+      const code = error instanceof ChildFailure ? error.code : 'threw';
+      const failure = this.#failure(running.stage, code, messageOf(error));
       if (!(error instanceof HeadwaterError && OF_THE_DEPLOYMENT.includes(error.code))) throw failure;
       this.discard();
       throw error;
@@ -125,9 +122,8 @@ export class Host {
 
   async #start(): Promise<void> {
     if (this.#closed) throw new HeadwaterError('stage-failed', 'the pipeline is closed');
-    const { engine = 'auto', threads = 1 } = this.options;
     const child = new Child<Methods, StageName>(new URL('host-process.js', import.meta.url), {
-      env: { ...process.env, ...engineEnvironment(engine, threads) },
+      env: engineEnvironment(this.options.engine, this.options.threads),
       // Ctrl-C is for the parent, which decides when the work is drained.
       detached: true,
       onNotice: (stage) => void (this.running && (this.running.stage = stage)),

@@ -6,7 +6,7 @@ import { type Input, isPost } from '../corpus/post.js';
 import { readInputs } from '../corpus/read.js';
 import type { Fields } from '../corpus/row.js';
 import { isMastodonEvent } from '../corpus/social/mastodon.js';
-import { HeadwaterError } from '../errors.js';
+import { hasCode, HeadwaterError } from '../errors.js';
 import { jetstreamEvents, type JetstreamOptions } from './jetstream.js';
 import { STREAMING_PATH } from './mastodon-gaps.js';
 import { mastodonEvents, type MastodonOptions } from './mastodon.js';
@@ -88,7 +88,7 @@ export async function pump(feed: AsyncIterable<Input[]>, deliver: (inputs: Input
         await deliver(inputs.slice(start, start + SLICE));
         start += SLICE;
       } catch (error) {
-        if (!(error instanceof HeadwaterError) || error.code !== 'overloaded') throw error;
+        if (!hasCode(error, 'overloaded')) throw error;
         await sleep(250);
       }
     }

@@ -2,12 +2,12 @@
  * Takes back the headlines of an account that has gone, and of the boosts of an original that has. The networks name
  * only the account or the original, so the ids under each are kept on disk, and each gets a deletion of its own.
  */
-import { createHash } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
 import { filtered, type Input, isPost, type Refusal } from '../corpus/post.js';
 import { honouringAccounts, MOST_HIDDEN_ACCOUNTS } from '../corpus/social/jetstream.js';
 import { log } from '../log.js';
+import { sha256 } from '../storage/checksum.js';
 import { type FeedState, StoredSet } from './state.js';
 
 /** Each of the 256 files drops its older half at this size. */
@@ -18,7 +18,7 @@ const BLUESKY_POST = /^at:\/\/[^/]+\//;
 
 /** A parent's posts are all in one file, as lines that start with its digest. */
 function placeOf(parent: string): { file: string; prefix: string } {
-  const digest = createHash('sha256').update(parent).digest('hex');
+  const digest = sha256(parent);
   return { file: `posts-${digest.slice(0, 2)}`, prefix: `\n${digest.slice(2, 18)} ` };
 }
 

@@ -24,9 +24,8 @@ async function bundles(): Promise<string> {
     import('../../models/checker/stored.js'),
   ]);
   const pipelines = await Promise.all(['default', 'starter'].map(readPipeline));
-  const found = (await Promise.all(pipelines.map((pipeline) => openBundles(pipeline, {})))).flatMap((each) => [
-    ...each.values(),
-  ]);
+  const opened = await Promise.all(pipelines.map((pipeline) => openBundles(pipeline, {})));
+  const found = opened.flatMap((each) => [...each.values()]);
   await Promise.all(
     found.flatMap((bundle) => [bundle.reranker && bundle.weights('reranker'), bundle.weights('generator')]),
   );

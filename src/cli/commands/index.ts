@@ -13,12 +13,9 @@ export function register(program: Command): void {
   withExample(withReadOptions(command), 'headwater index pairs.jsonl --output my-templates').action(
     async (files: string[], flags: ReadFlags & { output: string; pipeline: string }) => {
       const { buildIndex } = await import('../../training/build-index.js');
-      const { pairs, language, rejected } = await buildIndex(files, {
-        ...readOptions(flags),
-        output: flags.output,
-        pipeline: flags.pipeline,
-      });
-      console.error(`Wrote ${flags.output}: ${pairs} pairs (${language}).`);
+      const { output, pipeline } = flags;
+      const { pairs, language, rejected } = await buildIndex(files, { ...readOptions(flags), output, pipeline });
+      console.error(`Wrote ${output}: ${pairs} pairs (${language}).`);
       if (rejected > 0) process.exitCode = 2;
     },
   );

@@ -1,5 +1,5 @@
 /** `headwater submit`: files in, headlines out, as a bulk job through Kafka. */
-import { createHash, randomUUID } from 'node:crypto';
+import { randomUUID } from 'node:crypto';
 import { statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import type { Command } from 'commander';
@@ -8,6 +8,7 @@ import { readInputs } from '../../corpus/read.js';
 import { log } from '../../log.js';
 import { endIfStranded } from '../../runtime/kafka/deadline.js';
 import { Submission } from '../../runtime/kafka/submission.js';
+import { sha256 } from '../../storage/checksum.js';
 import { type FileFlags, withFileOptions, writeOptions } from '../file-options.js';
 import { type KafkaFlags, kafkaOptions, withKafkaOptions } from '../kafka-options.js';
 import { withExample } from '../options.js';
@@ -35,7 +36,7 @@ async function usualName(files: string[], flags: Flags): Promise<string | undefi
   if (!stats.every((each) => each?.isFile())) return undefined;
   const versions = stats.map((each, at) => [resolve(paths[at]), each!.size, each!.mtimeMs]);
   const command = JSON.stringify([versions, readOptions(flags), writeOptions(flags), flags.output]);
-  return `files-${createHash('sha256').update(command).digest('hex').slice(0, 12)}`;
+  return `files-${sha256(command).slice(0, 12)}`;
 }
 
 async function submit(files: string[], flags: Flags): Promise<void> {

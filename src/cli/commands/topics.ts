@@ -19,16 +19,11 @@ export function register(program: Command): void {
     )
     .action(async ({ partitions, replicas, ...flags }: KafkaFlags & { partitions?: number; replicas?: number }) => {
       const reports = await ensureTopics({ ...kafkaOptions(flags), partitions, replicas });
-      printRows([
-        ['topic', 'partitions', 'change', 'replicas', 'made by'],
-        ...reports.map((each) => [
-          each.topic,
-          each.partitions,
-          each.change,
-          each.replicas,
-          each.ours ? 'headwater' : 'another',
-        ]),
-      ]);
+      const rows = reports.map((each) => {
+        const maker = each.ours ? 'headwater' : 'another';
+        return [each.topic, each.partitions, each.change, each.replicas, maker];
+      });
+      printRows([['topic', 'partitions', 'change', 'replicas', 'made by'], ...rows]);
       printShortfalls(reports);
     });
   withExample(command, 'headwater topics --brokers 127.0.0.1:9092 --partitions 24');

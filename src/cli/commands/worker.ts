@@ -40,26 +40,12 @@ export function register(program: Command): void {
 }
 
 async function work(stages: StageName[], flags: Flags): Promise<void> {
-  const { results, registry, metricsHost, metricsPort, sessionTimeout, stallTimeout, deadline, batchTimeout } = flags;
+  const { fuse, rolling, results, registry, metricsHost, metricsPort, sessionTimeout, stallTimeout } = flags;
+  const settings = { fuse, rolling, results, registry, metricsHost, metricsPort, sessionTimeout, stallTimeout };
   const kafka = kafkaOptions(flags);
   checkSettings(kafka);
-  const pool = { ...stageOptions(flags), deadline, batchTimeout };
+  const pool = { ...stageOptions(flags), deadline: flags.deadline, batchTimeout: flags.batchTimeout };
   const stop = new AbortController();
   for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => stop.abort());
-  await superviseWorker(
-    {
-      kafka,
-      pool,
-      stages,
-      fuse: flags.fuse,
-      rolling: flags.rolling,
-      results,
-      registry,
-      metricsHost,
-      metricsPort,
-      sessionTimeout,
-      stallTimeout,
-    },
-    stop.signal,
-  );
+  await superviseWorker({ kafka, pool, stages, ...settings }, stop.signal);
 }
