@@ -12,8 +12,6 @@ import {
 } from 'onnx-buf';
 import type { Tensor } from '../models/ops/tensor.js';
 
-export { DataType };
-
 type Data = Float32Array | Int32Array | Int8Array | Uint8Array | BigInt64Array;
 type Attributes = Record<string, number | number[] | string | { float: number }>;
 type Graph = {

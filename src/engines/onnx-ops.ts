@@ -2,9 +2,10 @@
  * The op interface as ONNX nodes: running a program on these traces it into a graph. An fp32 graph has only
  * standard operators; an int8 one also has ONNX Runtime's own.
  */
+import { TensorProto_DataType as DataType } from 'onnx-buf';
 import { NORM_EPSILON, type Ops } from '../models/ops/ops.js';
 import { quantised, sizeOf, type Weights } from '../models/ops/tensor.js';
-import { DataType, type OnnxGraph } from './onnx-graph.js';
+import type { OnnxGraph } from './onnx-graph.js';
 
 type T = string;
 
@@ -35,10 +36,8 @@ export class OnnxOps implements Ops<T> {
   }
 
   #binary(type: string, ...operands: (T | number)[]): T {
-    return this.graph.node(
-      type,
-      operands.map((operand) => (typeof operand === 'number' ? this.graph.scalar(operand) : operand)),
-    );
+    const inputs = operands.map((operand) => (typeof operand === 'number' ? this.graph.scalar(operand) : operand));
+    return this.graph.node(type, inputs);
   }
 
   readonly add = (a: T, b: T | number): T => this.#binary('Add', a, b);
@@ -67,10 +66,8 @@ export class OnnxOps implements Ops<T> {
 
   groupedLike(x: T, model: T): T {
     const { graph } = this;
-    return graph.node('Reshape', [
-      x,
-      this.concat([graph.node('Shape', [model]), graph.node('Shape', [x], { start: -1 })]),
-    ]);
+    const shape = this.concat([graph.node('Shape', [model]), graph.node('Shape', [x], { start: -1 })]);
+    return graph.node('Reshape', [x, shape]);
   }
 
   weight(name: string): T {
@@ -135,15 +132,10 @@ export class OnnxOps implements Ops<T> {
     // Each row is scaled by its own maximum. One scale for the tensor would let a post's neighbours change it.
     const rows = graph.node('Flatten', [x], { axis: -1 });
     const lowest = graph.node('ReduceMin', [rows, graph.longs(-1)], { keepdims: 0 });
-    const units = this.mul(
-      graph.node('Max', [this.max(rows), graph.node('Neg', [lowest]), graph.scalar(1e-12)]),
-      1 / 127,
-    );
-    const bytes = graph.node(
-      'QuantizeLinear',
-      [rows, units, graph.node('Expand', [zero, graph.node('Shape', [units])])],
-      { axis: 0 },
-    );
+    const largest = graph.node('Max', [this.max(rows), graph.node('Neg', [lowest]), graph.scalar(1e-12)]);
+    const units = this.mul(largest, 1 / 127);
+    const zeroPoints = graph.node('Expand', [zero, graph.node('Shape', [units])]);
+    const bytes = graph.node('QuantizeLinear', [rows, units, zeroPoints], { axis: 0 });
     const whole = this.concat([graph.node('Shape', [x], { end: -1 }), graph.longs(outputs)]);
     // The operator applies a scale for each row last of all, so it cannot add the bias.
     return this.add(graph.node('Reshape', [product(bytes, this.expand(units, -1)), whole]), bias);

@@ -75,23 +75,15 @@ class NativeOps extends TfjsOps {
       const [i, o, f, c] = tf.split(this.weight(`${name}.${part}`), 4);
       return tf.concat([i, c, f, o]);
     };
-    const given = [x, initial, tf.transpose(reordered('weight')), reordered('bias')];
+    const weight = tf.transpose(reordered('weight'));
+    const bias = reordered('bias');
+    const given = [x, initial, weight, bias];
     return withGradient(
       given,
       () => {
         const cell = tf.zeros(initial.shape);
         const peephole = tf.zeros([initial.shape[1]!]);
-        const operands = [
-          new Int64Scalar(x.shape[0]),
-          x,
-          cell,
-          initial,
-          given[2],
-          peephole,
-          peephole,
-          peephole,
-          given[3],
-        ];
+        const operands = [new Int64Scalar(x.shape[0]), x, cell, initial, weight, peephole, peephole, peephole, bias];
         const outputs = kernel('BlockLSTM', { forget_bias: 0, cell_clip: -1, use_peephole: false }, operands, 7);
         return { value: outputs[6], keep: [...given, ...outputs] };
       },

@@ -29,10 +29,7 @@ const table = (x: T): T => tf.reshape(x, [-1, widthOf(x)]);
 /** Swaps the last two axes. */
 const turned = (x: T): T => tf.transpose(x, [...x.shape.keys()].toSpliced(-2, 2, x.rank - 1, x.rank - 2));
 const indices = (length: number, at: (i: number) => number): T =>
-  tf.tensor1d(
-    new Int32Array(length).map((_, i) => at(i)),
-    'int32',
-  );
+  tf.tensor1d(new Int32Array(length).map((_, i) => at(i)));
 
 export class TfjsOps implements TrainingOps<T> {
   constructor(

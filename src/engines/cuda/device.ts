@@ -145,10 +145,8 @@ export class Device {
     const cubin = this.#compiler.cubin(program.join(''));
     const module = this.#call(() => out<Handle>((slot) => this.#driver.cuModuleLoadData(slot, cubin)));
     for (const [source, name] of names) {
-      this.#functions.set(
-        source,
-        this.#call(() => out((slot) => this.#driver.cuModuleGetFunction(slot, module, name))),
-      );
+      const kernel = this.#call(() => out<Handle>((slot) => this.#driver.cuModuleGetFunction(slot, module, name)));
+      this.#functions.set(source, kernel);
     }
   }
 

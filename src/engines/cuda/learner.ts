@@ -27,14 +27,8 @@ function trace<In extends string>(
   names?: readonly string[],
 ): { total: Value; gradients: Record<string, Value> } {
   return onBackend(BACKEND, () => {
-    const { total, gradients } = gradientsOf(
-      DeviceTrainingOps,
-      loss,
-      mapValues(weights, tensorOf),
-      inputs,
-      random,
-      names,
-    );
+    const tensors = mapValues(weights, tensorOf);
+    const { total, gradients } = gradientsOf(DeviceTrainingOps, loss, tensors, inputs, random, names);
     return { total: valueOf(total), gradients: mapValues(gradients, valueOf) };
   });
 }

@@ -85,11 +85,8 @@ export class Plan {
     else this.#unpooled(staging);
     this.device.finish();
     return this.#results.map(({ shape, type, storage }) => {
-      const view = new (type === 'int' ? Int32Array : Float32Array)(
-        staging.buffer,
-        offsets.get(storage),
-        sizeOf(shape),
-      );
+      const View = type === 'int' ? Int32Array : Float32Array;
+      const view = new View(staging.buffer, offsets.get(storage), sizeOf(shape));
       return { shape: [...shape], data: view.slice() };
     });
   }

@@ -92,12 +92,10 @@ function scattered([ids, updates]: Value[], { shape }: tf.ScatterNdAttrs): Value
 
 function repeated(x: Value, { reps }: tf.TileAttrs): Value {
   const shape = x.shape.map((length, axis) => length * reps[axis]);
-  return derived(shape, [x], (code, at) =>
-    code.read(
-      x,
-      at.map((each, axis) => `unsigned(${each}) % ${code.int(x.shape[axis])}`),
-    ),
-  );
+  return derived(shape, [x], (code, at) => {
+    const wrapped = at.map((each, axis) => `unsigned(${each}) % ${code.int(x.shape[axis])}`);
+    return code.read(x, wrapped);
+  });
 }
 
 /** Only the forms that `TfjsOps` uses are here. Another must fail, and not give a wrong answer. */
