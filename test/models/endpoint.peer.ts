@@ -5,7 +5,8 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createServer } from 'node:net';
 import { after, before, test } from 'node:test';
-import { Endpoint, endpointSettings } from '../../dist/models/endpoint/endpoint.js';
+import { Endpoint } from '../../dist/models/endpoint/endpoint.js';
+import { endpointSettings } from '../../dist/models/endpoint/settings.js';
 import { messagesFor } from '../../dist/models/endpoint/prompt.js';
 
 const { GGUF, LLAMA_SERVER = 'llama-server' } = process.env;

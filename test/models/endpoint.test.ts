@@ -6,7 +6,8 @@ import { test } from 'node:test';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { inspect } from 'node:util';
 import fc from 'fast-check';
-import { Endpoint, endpointSettings } from '../../dist/models/endpoint/endpoint.js';
+import { Endpoint } from '../../dist/models/endpoint/endpoint.js';
+import { endpointSettings } from '../../dist/models/endpoint/settings.js';
 import { headlineIn, messagesFor } from '../../dist/models/endpoint/prompt.js';
 
 const KEY = 'sk-made-up-0123456789';

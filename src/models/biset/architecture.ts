@@ -12,12 +12,7 @@ export const BISET: Architecture<BisetSettings, BisetRecipe> = {
   async open(model, engine, style) {
     const { settings, weights } = withShortlist(model.generator, await model.weights('generator'), style.shortlist);
     const loaded = engine.load(weights);
-    return new CopyingWriter(
-      { ...model, generator: { lengthPenalty: settings.lengthPenalty } },
-      new Biset(settings, loaded),
-      loaded,
-      style,
-    );
+    return new CopyingWriter(model, new Biset(settings, loaded), loaded, style);
   },
   recipe: bisetRecipe,
   presets: { starter, paper },

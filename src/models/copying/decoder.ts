@@ -47,10 +47,8 @@ export abstract class CopyingDecoder implements Decoder {
     held: readonly Held[],
   ) {
     this.#own = posts.map((post) => distinctWords(post, output));
-    this.#length = longest(
-      posts.map(({ ids }) => ids),
-      LANES,
-    );
+    const sources = posts.map(({ ids }) => ids);
+    this.#length = longest(sources, LANES);
     this.#open = new OpenPosts(posts.length, held);
     this.#trails = posts.map(({ words }) => Trail.start(words));
   }

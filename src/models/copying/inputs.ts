@@ -16,11 +16,9 @@ export function decoderInputs(
   n: number,
   length: number,
 ): { inputs: Record<DecoderInput, Tensor>; set(row: number, previous: number, trail: Trail): void } {
+  const sources = posts.map(({ ids }) => ids);
   const inputs = {
-    padding: paddingOf(
-      posts.map(({ ids }) => ids),
-      length,
-    ),
+    padding: paddingOf(sources, length),
     previous: ints(posts.length, n),
     marks: floats(posts.length, n, TRAIL_MARKS, length),
     cursors: ints(posts.length, n),

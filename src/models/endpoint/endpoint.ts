@@ -10,9 +10,6 @@ import { Chat, type Reply } from './chat.js';
 import { DEMONSTRATIONS, headlineIn, type HeadlineRequest, messagesFor } from './prompt.js';
 import type { EndpointSettings } from './settings.js';
 
-export type { HeadlineRequest };
-export { type EndpointSettings, endpointSettings } from './settings.js';
-
 const PATIENCE_MS = 20_000;
 const FIRST_PAUSE_MS = 250;
 const LONGEST_PAUSE_MS = 4000;

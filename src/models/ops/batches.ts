@@ -28,14 +28,11 @@ export async function inBatches<Item, Result>(
   const order = [...items.keys()].toSorted((a, b) => lengths[b] - lengths[a]);
   const results: Result[] = [];
   for (let start = 0; start < order.length;) {
-    const batch = order.slice(start, start + Math.max(1, Math.floor(budget / lengths[order[start]])));
-    (
-      await halving(
-        batch.map((i) => items[i]),
-        run,
-      )
-    ).forEach((result, i) => (results[batch[i]] = result));
-    start += batch.length;
+    const places = order.slice(start, start + Math.max(1, Math.floor(budget / lengths[order[start]])));
+    const batch = places.map((place) => items[place]);
+    const done = await halving(batch, run);
+    done.forEach((result, i) => (results[places[i]] = result));
+    start += places.length;
   }
   return results;
 }

@@ -35,15 +35,12 @@ export function sequences(rows: readonly number[][], length: number): Record<'id
 
 export function sourceInputs(
   { pooled }: RerankSettings,
-  sources: readonly number[][],
+  batch: readonly { source: number[] }[],
 ): Record<'sourceIds' | 'sourceMask' | 'padding', Tensor> {
+  const sources = batch.map(({ source }) => source);
   const length = Math.max(pooled, longest(sources, LANES));
   const { ids, mask } = sequences(sources, length);
-  return {
-    sourceIds: ids,
-    sourceMask: mask,
-    padding: paddingOf(sources, length),
-  };
+  return { sourceIds: ids, sourceMask: mask, padding: paddingOf(sources, length) };
 }
 
 /** A training batch. Each post has the same number of templates, and `wanted` is their ROUGE-1, from 0 to 1. */
@@ -56,24 +53,19 @@ export function rerankBatch(
   const templates = batch.flatMap((each) => each.templates);
   const length = longest(templates);
   const { ids, mask } = sequences(templates, length);
-  const shares = batch.map(({ wanted }) => {
-    const odds = wanted.map((value) => Math.exp(value / TEMPERATURE));
+  const wanted = batch.map((each) => each.wanted);
+  const shares = wanted.map((scores) => {
+    const odds = scores.map((value) => Math.exp(value / TEMPERATURE));
     const total = odds.reduce((sum, value) => sum + value);
     return odds.map((value) => (count * value) / total);
   });
   return {
-    ...sourceInputs(
-      settings,
-      batch.map(({ source }) => source),
-    ),
+    ...sourceInputs(settings, batch),
     templateIds: ids,
     wordMask: mask,
     places: { shape: [posts, count * length], data: Int32Array.from(ids.data.keys()) },
     templatePadding: masked([posts, count, length], lengthsOf(templates), 0, EXCLUDED),
-    wanted: filled(
-      floats(posts, count),
-      batch.map(({ wanted }) => wanted),
-    ),
+    wanted: filled(floats(posts, count), wanted),
     shares: filled(floats(posts, count), shares),
   };
 }

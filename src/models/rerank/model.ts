@@ -82,10 +82,8 @@ export function rerankLoss(settings: RerankSettings): Loss<RerankBatch> {
   return (ops, { sourceIds, sourceMask, padding, templateIds, wordMask, places, templatePadding, wanted, shares }) => {
     const source = encode(ops, settings, sourceIds, sourceMask);
     const templates = ops.rows(encode(ops, settings, templateIds, wordMask), places);
-    const templateOffsets = ops.add(
-      offsetsOf(ops, settings, ops.groupedLike(templates, templatePadding)),
-      templatePadding,
-    );
+    const offsets = offsetsOf(ops, settings, ops.groupedLike(templates, templatePadding));
+    const templateOffsets = ops.add(offsets, templatePadding);
     const scores = score(ops, settings, { source, padding, templates, templateOffsets });
     const high = ops.log(ops.add(scores, 1e-7));
     const low = ops.log(ops.sub(1 + 1e-6, scores));

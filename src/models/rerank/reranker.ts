@@ -44,10 +44,7 @@ export class Reranker {
   async #scoreBatch(batch: readonly RerankRequest[]): Promise<number[][]> {
     const candidates = batch.map(({ headlines }) => headlines);
     const count = longest(candidates);
-    const sources = sourceInputs(
-      this.settings,
-      batch.map(({ source }) => source),
-    );
+    const sources = sourceInputs(this.settings, batch);
     const encoded = await this.#encodings.of(candidates, count);
     const { scores } = await this.#score({ ...sources, ...encoded }).finally(() => encoded.templates.release());
     return candidates.map((headlines, i) => headlines.map((_, j) => scores.data[i * count + j]));

@@ -102,11 +102,8 @@ export class Room {
     }
     try {
       const wide = await this.#wideners.get(extra)!(caches);
-      return new Past(
-        mapValues(caches as Record<Cache, Held>, (_, name) => wide[`${name}New`]),
-        this.usual + extra,
-        prefixes,
-      );
+      const widened = mapValues(caches as Record<Cache, Held>, (_, name) => wide[`${name}New`]);
+      return new Past(widened, this.usual + extra, prefixes);
     } finally {
       for (const cache of Object.values(caches)) cache.release();
     }

@@ -4,11 +4,11 @@ import { CopyingWriter } from '../copying/writer.js';
 import type { Architecture } from '../generator.js';
 import { withAdaptersMerged } from '../transformer/adapters.js';
 import { Pretrained } from '../transformer/pretrained.js';
-import { baseWeights } from './base.js';
 import { Unilm } from './decoder.js';
 import { type UnilmSettings, unilmSettings } from './model.js';
 import { adapter, paper, starter, type UnilmRecipe, unilmRecipe } from './recipes.js';
 import { plan } from './training.js';
+import { baseWeights } from './vocabulary.js';
 import { tokenizerFile, WordPieces } from './word-pieces.js';
 
 export const UNILM: Architecture<UnilmSettings, UnilmRecipe> = {

@@ -71,21 +71,16 @@ export function unilmBatch(
   const headlines = batch.map(({ headline }) => withFirstPieces(headline, split));
   const rows = segments.map(({ ids }, i) => [...ids, ...headlines[i].ids, END]);
   const length = longest(rows);
-  const predicting = segments.map(({ ids }, i) =>
-    Array.from({ length: headlines[i].ids.length + 1 }, (_, at) => i * length + ids.length - 1 + at),
+  const posts = batch.map(({ post }) => post);
+  const prefixes = segments.map(({ ids }) => ids.length);
+  const predicting = prefixes.map((prefix, i) =>
+    Array.from({ length: headlines[i].ids.length + 1 }, (_, at) => i * length + prefix - 1 + at),
   );
   return {
     ...sequenceInputs(rows, segments, { pieces: 1, words: 1 }),
-    ...targetInputs(
-      settings,
-      batch.map(({ post }) => post),
-      headlines,
-    ),
+    ...targetInputs(settings, posts, headlines),
     // Eq. 1
-    mask: causalMask(
-      segments.map(({ ids }) => ids.length),
-      length,
-    ),
+    mask: causalMask(prefixes, length),
     predicting: filled(ints(rows.length, longest(predicting)), predicting),
     present: masked([rows.length, length, 1], lengthsOf(rows)),
     zeros: floats(rows.length, CAPSULES),

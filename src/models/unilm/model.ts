@@ -66,13 +66,10 @@ export type SourceInput = SequenceInput | 'places';
 
 /** Reads the first segment. Each cache starts with `room` empty slots, and only a copy head has a memory. */
 export function read(settings: UnilmSettings, room: number): Program<SourceInput, Cache | 'memory'> {
-  return (ops, inputs) => {
+  return <T>(ops: Ops<T>, inputs: Record<SourceInput, T>) => {
     const { states, caches } = transform(ops, settings, inputs);
     const memory = ops.rows(states, inputs.places);
-    return { ...withRoom(ops, caches, room), ...(settings.copy && { memory }) } as Record<
-      Cache | 'memory',
-      typeof memory
-    >;
+    return { ...withRoom(ops, caches, room), ...(settings.copy && { memory }) } as Record<Cache | 'memory', T>;
   };
 }
 

@@ -10,12 +10,11 @@ import { filled, ints, type Tensor, type Weights, weightsWhere } from '../ops/te
 import { initialAdapters } from '../transformer/adapters.js';
 import { bertShape } from '../transformer/bert.js';
 import { Pretrained } from '../transformer/pretrained.js';
-import { baseWeights } from './base.js';
 import { segmentOf, type Splitter, unilmBatch } from './inputs.js';
 import { initialUnilm, transform, type UnilmBatch, unilmLoss, type UnilmSettings, unilmSettings } from './model.js';
 import type { UnilmRecipe } from './recipes.js';
 import { distance, initialSupervisor, summarise } from './supervision.js';
-import { BertVocabulary } from './vocabulary.js';
+import { baseWeights, BertVocabulary } from './vocabulary.js';
 import { tokenizerFile, WordPieces } from './word-pieces.js';
 
 /** Posts whose summaries lie closer together than this are all the same to the supervisor. */

@@ -1,11 +1,14 @@
 /** Cuts BERT's vocabulary, tokenizer and embedding rows to their intersection with a corpus. */
 import { log } from '../../log.js';
+import type { Model } from '../generator.js';
 import type { Weights } from '../ops/tensor.js';
-import { meanRows } from '../transformer/bert.js';
+import { bertWeights, meanRows } from '../transformer/bert.js';
+import type { Pretrained } from '../transformer/pretrained.js';
 import type { Language } from '../../text/language.js';
 import { BLANK } from '../../text/tokens/tokens.js';
 import { type Count, SPECIALS, Vocabulary, VocabularyCounter } from '../../text/tokens/vocabulary.js';
-import { bertSpelling, type TokenizerFile, WordPieces } from './word-pieces.js';
+import type { UnilmSettings } from './model.js';
+import { bertSpelling, type TokenizerFile, tokenizerFile, WordPieces } from './word-pieces.js';
 
 /** BERT's names for our special tokens. */
 const BERT_SPECIALS = ['[PAD]', '[UNK]', '[CLS]', '[SEP]'];
@@ -58,12 +61,8 @@ export class BertVocabulary extends VocabularyCounter {
       [...keys.entries()].filter(([, key]) => kept.has(key)).map(([id, key]) => [key, id]),
     );
     this.tokenizer = { ...this.base, model: { ...this.base.model, vocab } };
-    report(
-      known.size,
-      kept.size,
-      counted,
-      counted.filter(([key]) => piecesOf(key)[0] === unknown),
-    );
+    const lacking = counted.filter(([key]) => piecesOf(key)[0] === unknown);
+    report(known.size, kept.size, counted, lacking);
     return new Vocabulary([...SPECIALS, ...keys.slice(SPECIALS.length)]);
   }
 }
@@ -88,6 +87,16 @@ export function cutToVocabulary(
     'embedding.weight': meanRows(embeddings, keys.length, origins),
     ...(bias && { 'embedding.bias': meanRows(bias, outputs, origins) }),
   };
+}
+
+/** A generator's starting point: BERT's lowest blocks, and its embeddings in the order of our vocabulary. */
+export async function baseWeights(
+  pretrained: Pretrained,
+  { language, vocabulary }: Pick<Model, 'language' | 'vocabulary'>,
+  { layers, outputs }: UnilmSettings,
+): Promise<Weights> {
+  const tokenizer = await pretrained.json('tokenizer.json', tokenizerFile);
+  return cutToVocabulary(await bertWeights(pretrained, layers), tokenizer, vocabulary!, { language, outputs });
 }
 
 function report(of: number, kept: number, counted: [string, Count][], lacking: [string, Count][]): void {
