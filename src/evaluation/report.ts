@@ -1,6 +1,7 @@
 /** An evaluation as one HTML page that loads nothing and runs nothing. */
 import { basename } from 'node:path';
 import { html, raw } from 'hono/html';
+import { mapValues } from '../map-values.js';
 import { Random } from '../models/ops/random.js';
 import { mean, type Rouge } from '../text/rouge.js';
 import { bootstrap } from './bootstrap.js';
@@ -85,12 +86,7 @@ function rougeTable(rows: readonly Row[]): Html {
 }
 
 function gain(name: string, after: readonly Rouge[], before: readonly Rouge[]): Row {
-  const differences = after.map(({ rouge1, rouge2, rougeL }, i) => ({
-    rouge1: rouge1 - before[i].rouge1,
-    rouge2: rouge2 - before[i].rouge2,
-    rougeL: rougeL - before[i].rougeL,
-  }));
-  return [name, differences];
+  return [name, after.map((scores, i) => mapValues(scores, (score, measure) => score - before[i][measure]))];
 }
 
 function rougeChart(title: string, rows: readonly Row[]): Html {

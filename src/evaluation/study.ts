@@ -54,13 +54,10 @@ export function templateStudy(stages: readonly Stage[], templates: Pairs): (pass
     }));
     const atRandom = await guidedBy(passages, strangers);
     const byRange: Rouge[][] = [];
-    for (const range of RANGES)
-      byRange.push(
-        await guidedBy(
-          passages,
-          passages.map((passage) => reordered(passage, range)[0]),
-        ),
-      );
+    for (const range of RANGES) {
+      const picks = passages.map((passage) => reordered(passage, range)[0]);
+      byRange.push(await guidedBy(passages, picks));
+    }
     return passages.map((passage, i) => {
       const hits = passage.retrieve?.candidates ?? [];
       const scores = new Map(hits.map((hit) => [hit, scoreOf(passage, hit.headline)]));

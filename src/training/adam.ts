@@ -1,5 +1,5 @@
 /** Adam with clipping and weight decay. It works out each step's terms, which a `Learner` applies. */
-import type { Learner } from '../models/ops/ops.js';
+import type { Learner, Learning } from '../models/ops/ops.js';
 import { floats, type Weights } from '../models/ops/tensor.js';
 import { mapValues } from '../map-values.js';
 import type { Schedule } from '../models/lesson.js';
@@ -9,12 +9,7 @@ const BETA2 = 0.99;
 const EPSILON = 1e-8;
 const WARM_UP = 0.03;
 
-export interface Moments {
-  first: Weights;
-  second: Weights;
-}
-
-export function zeroMoments(weights: Weights): Moments {
+export function zeroMoments(weights: Weights): Omit<Learning, 'weights'> {
   const zeros = (): Weights => mapValues(weights, ({ shape }) => floats(...shape));
   return { first: zeros(), second: zeros() };
 }

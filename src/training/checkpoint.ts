@@ -4,14 +4,13 @@ import { readFile } from 'node:fs/promises';
 import writeFileAtomic from 'write-file-atomic';
 import { HeadwaterError, messageOf } from '../errors.js';
 import { fromSafetensors, toSafetensors } from '../models/bundle/safetensors.js';
+import type { Learning } from '../models/ops/ops.js';
 import type { Weights } from '../models/ops/tensor.js';
-import type { Moments } from './adam.js';
 
 const FORMAT = 'headwater-checkpoint 1';
 const GROUPS = ['weights', 'first', 'second', 'best'] as const;
 
-export interface Checkpoint extends Moments {
-  weights: Weights;
+export interface Checkpoint extends Learning {
   /** The weights that did best in validation. */
   best: Weights;
   step: number;

@@ -72,11 +72,7 @@ export async function exportBundle(path: string, { output, int8 = false, beam = 
   await warmUp(await rerankStage(bundles, watched([...GRAPHS.rerank])), bundles);
   const writer = await architectureOf(bundle).open(bundle, watched([...GRAPHS.generate]), { form: 'corpus', beam });
   await writer.write([{ ...warmUpPost(language), count: 1 }]);
-  await writeFolder(
-    output,
-    EXPORT_FORMAT,
-    { bundle: id, language, limits, reranker, generator, base: bundle.base, beam, graphs },
-    files,
-  );
+  const facts = { bundle: id, language, limits, reranker, generator, base: bundle.base, beam, graphs };
+  await writeFolder(output, EXPORT_FORMAT, facts, files);
   return Object.keys(graphs);
 }

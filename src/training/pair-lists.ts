@@ -59,16 +59,10 @@ export class PairLists {
 export function openCandidates(job: Job): Promise<PairLists> {
   const { examples } = job;
   const held = new Set(examples.validation);
+  const isFair = (other: number, likeness: number): boolean => likeness < NEAR_COPY && !held.has(other);
   let search: TemplateSearch | undefined;
-  return PairLists.open(job, 'candidates', CANDIDATES, async (pairs) =>
-    pairs.map((pair) =>
-      (search ??= new TemplateSearch(examples.pairs))
-        .search(
-          termsOf(examples.textOf(pair)),
-          CANDIDATES,
-          (other, likeness) => likeness < NEAR_COPY && !held.has(other),
-        )
-        .map((hit) => hit.pair),
-    ),
-  );
+  return PairLists.open(job, 'candidates', CANDIDATES, async (pairs) => {
+    const index = (search ??= new TemplateSearch(examples.pairs));
+    return pairs.map((pair) => index.search(termsOf(examples.textOf(pair)), CANDIDATES, isFair).map((hit) => hit.pair));
+  });
 }

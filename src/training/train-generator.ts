@@ -1,12 +1,13 @@
 /** Trains a generator. The validation pairs choose its best pass and its length penalty. */
 import type { Model, Plan, Style } from '../models/generator.js';
 import { type ArchitectureName, ARCHITECTURES, type GeneratorFacts } from '../models/generators.js';
+import type { Random } from '../models/ops/random.js';
 import type { Weights } from '../models/ops/tensor.js';
 import { mean, meanRouge, type Rouge, rouge } from '../text/rouge.js';
 import { tokenOffsets } from '../text/tokens/tokens.js';
 import { fit } from './fit.js';
-import { type Guides, templateFor } from './guides.js';
 import type { Job } from './job.js';
+import type { PairLists } from './pair-lists.js';
 
 const LENGTH_PENALTIES = [0.8, 1, 1.3, 1.6, 2];
 
@@ -14,6 +15,17 @@ export interface TrainedGenerator extends Pick<Model, 'base' | 'vocabulary' | 't
   weights: Weights;
   facts: GeneratorFacts;
   scores: Rouge;
+}
+
+export type Guides = Record<'candidates' | 'picks', PairLists>;
+
+/** The reranker's pick; or, under template dropout, none, an unrelated one, or one that only looks right. */
+function templateFor({ recipe, examples }: Job, guides: Guides, pair: number, random: Random): number | undefined {
+  if (random.uniform() >= (recipe.generator.templateDropout ?? 0)) return guides.picks.of(pair)[0];
+  const kind = random.uniform();
+  if (kind < 0.15) return undefined;
+  const others = kind < 0.3 ? examples.training : guides.candidates.of(pair);
+  return others[random.below(others.length)];
 }
 
 const overall = (scores: Rouge): number => mean(Object.values(scores));

@@ -21,12 +21,11 @@ import type { Rouge } from '../text/rouge.js';
 import { VocabularyCounter } from '../text/tokens/vocabulary.js';
 import { modelCard } from './card.js';
 import { Examples } from './examples.js';
-import type { Guides } from './guides.js';
 import { readBase } from './intersection.js';
 import type { Job } from './job.js';
 import { openCandidates } from './pair-lists.js';
 import { recipeFor } from './recipe.js';
-import { trainGenerator } from './train-generator.js';
+import { type Guides, trainGenerator } from './train-generator.js';
 import { trainReranker } from './train-reranker.js';
 import { inWorkspace, TEXTS, type Workspace } from './workspace.js';
 
