@@ -92,11 +92,8 @@ export function chooseFields(names: readonly string[], options: ReadOptions): Ch
       throw new FieldError(`the ${role} could be ${which}; pick one with --${role}-field`, true);
     } else if (needed) {
       const pair = role === 'summary' ? ', or a second file with --summaries' : '';
-      const seen =
-        names
-          .slice(0, 20)
-          .map((name) => name.slice(0, 40).replace(/\p{C}/gu, ' '))
-          .join(', ') || 'none';
+      const shown = names.slice(0, 20).map((name) => name.slice(0, 40).replace(/\p{C}/gu, ' '));
+      const seen = shown.join(', ') || 'none';
       throw new FieldError(`no "${given ?? role}" field (found ${seen}); name it with --${role}-field${pair}`);
     }
   }

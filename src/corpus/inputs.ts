@@ -1,10 +1,10 @@
 /** Turns a record's fields into a post, or says what is wrong with them. */
-import { type Choice, chooseFields, FieldError, hasText, isSureText, ROLES, valueAt } from './fields.js';
+import { type Choice, chooseFields, FieldError, folded, hasText, isSureText, ROLES, valueAt } from './fields.js';
 import { keepable, picked } from './keep.js';
 import type { ReadOptions } from './options.js';
 import { filtered, type Input, isPost, MAX_ID, type Post } from './post.js';
 import { type Fields, fieldsOf, listOf, MAX_RECORD, type Row, TOO_LONG } from './row.js';
-import { isNamedScore, looksLikeLabel, scoreOf } from './score.js';
+import { looksLikeLabel, scoreOf } from './score.js';
 import { hasContentWarning, socialInput } from './social/networks.js';
 import type { SocialPost } from './social/social-post.js';
 import { unwrapped } from './wrappers.js';
@@ -42,6 +42,10 @@ export class PostReader {
 
   /** Throws if the file's first usable record is ambiguous. A rejection's reason does not yet say where it is. */
   read(record: Fields, spareId: string, url?: string): Input {
+    return this.#checked(this.#inputOf(record, spareId, url), spareId);
+  }
+
+  #inputOf(record: Fields, spareId: string, url?: string): Input {
     const { textField, idField, needSummary, allowSensitive, keep } = this.options;
     const own = unwrapped(record);
     const found = socialInput(own, spareId);
@@ -51,17 +55,13 @@ export class PostReader {
     const socialId = social && ((idField && stringOf(valueAt(fields, idField))) || social.id);
 
     // Whatever fields the user asks for, a private or deleted post stays so.
-    if (social && 'status' in social) return this.#checked({ ...social, id: socialId! }, spareId);
+    if (social && 'status' in social) return { ...social, id: socialId! };
     const input = social && !textField && !needSummary ? { id: '', text: social.text } : this.#plain(fields, spareId);
     input.id = socialId ?? input.id;
-    if (!isPost(input)) return this.#checked(input, spareId);
-    if (!allowSensitive && (social?.sensitive || hasContentWarning(own))) {
-      return this.#checked(filtered(input.id, 'content warning'), spareId);
-    }
+    if (!isPost(input)) return input;
+    if (!allowSensitive && (social?.sensitive || hasContentWarning(own))) return filtered(input.id, 'content warning');
     // The rows API shortens a cell that makes its answer too large.
-    if (listOf(record.truncated_cells).includes(this.#choice?.text)) {
-      return this.#checked(filtered(input.id, 'cut short'), spareId);
-    }
+    if (listOf(record.truncated_cells).includes(this.#choice?.text)) return filtered(input.id, 'cut short');
 
     const link = social?.url ?? url;
     if (typeof link === 'string' && WEB_ADDRESS.test(link)) input.url = link;
@@ -69,9 +69,9 @@ export class PostReader {
     try {
       if (keep) input.fields = this.#kept(own, record, social && { ...social, url: input.url });
     } catch {
-      return this.#checked({ id: input.id, status: 'rejected', reason: 'its fields are nested too deeply' }, spareId);
+      return { id: input.id, status: 'rejected', reason: 'its fields are nested too deeply' };
     }
-    return this.#checked(input, spareId);
+    return input;
   }
 
   #withPaths(own: Fields, record: Fields): Fields {
@@ -137,7 +137,7 @@ export class PostReader {
     if (summary) post.summary = summary;
     else if (this.options.needSummary) return rejected('the summary is empty');
 
-    const isGuessed = !this.options.scoreField && isNamedScore(choice.score);
+    const isGuessed = !this.options.scoreField && folded(choice.score ?? '') === 'score';
     if (isGuessed && (this.ignoresScore ||= !looksLikeLabel(fields, choice))) return post;
     const score = choice.score === undefined ? undefined : scoreOf(fields[choice.score]);
     if (score === undefined) return post;

@@ -1,7 +1,7 @@
 /** Parses one JSON record so that ids past 2^53 survive. */
 import { isSafeNumber, parse } from 'lossless-json';
 import { messageOf } from '../errors.js';
-import { isFields, type Row } from './row.js';
+import { type Fields, isFields, type Row } from './row.js';
 
 const MAY_BE_UNSAFE = /:\s*-?(?:\d{17}|9\d{15})/;
 
@@ -32,4 +32,10 @@ export function jsonRow(text: string, line: number): Row {
     // The parser's own message quotes the record, which may be private.
     return { line, fault: `not valid JSON${/ at position \d+/.exec(messageOf(error))?.[0] ?? ''}` };
   }
+}
+
+/** Undefined if the text is no record. */
+export function jsonFields(text: string): Fields | undefined {
+  const row = jsonRow(text, 0);
+  return row.fault === undefined ? row.fields : undefined;
 }

@@ -1,5 +1,5 @@
 /** Tells a file's layout from its first lines and its name, and hands it to that layout's reader. */
-import { documents, lcstsFields } from './layouts/documents.js';
+import { documents, lcstsFields, ldcFields } from './layouts/documents.js';
 import { jsonValues } from './layouts/json-values.js';
 import { jsonLines, pairedLines, plainLines } from './layouts/one-a-line.js';
 import { startsPage } from './layouts/page.js';
@@ -85,7 +85,7 @@ export async function rowsOf(file: string, options: ReadOptions): Promise<AsyncI
   if (format === 'json') return jsonValues(isArchiveScript(head) ? withoutAssignment(head, text) : text);
   if (format === 'rss') return (await import('./layouts/rss.js')).feedItems(text);
   if (format === 'lcsts') return documents(lines, lcstsFields);
-  if (format === 'ldc') return documents(lines, (await import('./layouts/ldc.js')).ldcFields);
+  if (format === 'ldc') return documents(lines, ldcFields);
   if (!options.format) refuseMarkupAndCode(head.split('\n', HEAD_LINES), endingOf(file));
   if (format === 'csv' || format === 'tsv' || format === undefined) {
     const { shapeOf, tableRows } = await import('./layouts/table.js');

@@ -1,11 +1,12 @@
 /** Reads files of any layout as one stream of inputs. */
 import { HeadwaterError } from '../errors.js';
+import { log } from '../log.js';
 import { Doubts } from './doubts.js';
 import { inputFiles } from './files.js';
 import { PostReader } from './inputs.js';
 import { formatByName, rowsOf } from './layout.js';
 import type { ReadOptions } from './options.js';
-import type { Input } from './post.js';
+import { type Input, isPost, type Post } from './post.js';
 import { RecentSet } from './recent-set.js';
 import type { Fields, Row } from './row.js';
 import { honouringAccounts, MOST_HIDDEN_ACCOUNTS } from './social/jetstream.js';
@@ -69,6 +70,16 @@ async function* readFile(file: string, idPrefix: string, options: ReadOptions): 
 
 function placeOf(file: string, row: Row): string {
   return `${nameOf(file)} ${formatByName(file) === 'parquet' ? 'row' : 'line'} ${row.line}`;
+}
+
+/** For commands that give no result for each record: keeps the posts, and logs and counts the malformed records. */
+export function postsOnly(inputs: readonly Input[], count: { rejected: number }): Post[] {
+  for (const input of inputs) {
+    if (isPost(input) || input.status !== 'rejected') continue;
+    count.rejected++;
+    log.warn({ id: input.id }, input.reason);
+  }
+  return inputs.filter(isPost);
 }
 
 /** Gives each record's fields as they are, with its place. `textField` tells a table's header. A bad record throws. */

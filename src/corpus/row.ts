@@ -24,6 +24,10 @@ export function listOf(value: unknown): unknown[] {
   return [value ?? []].flat();
 }
 
+export function recordsOf(value: unknown): Fields[] {
+  return listOf(value).map(fieldsOf);
+}
+
 /** The first of these that is a string with something in it. */
 export function firstText(...values: unknown[]): string | undefined {
   return values.find((value): value is string => typeof value === 'string' && value.trim() !== '');

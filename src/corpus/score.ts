@@ -1,5 +1,5 @@
 /** Reads LCSTS's relevance label, and tells it from the votes, ratings and probabilities that are also called "score". */
-import { type Choice, folded } from './fields.js';
+import type { Choice } from './fields.js';
 import type { Fields } from './row.js';
 
 /** How pandas, R and databases write a missing number. */
@@ -11,10 +11,6 @@ export function scoreOf(value: unknown): number | undefined {
   if (typeof value === 'object' || typeof value === 'boolean') return NaN;
   const digits = String(value).trim();
   return NO_VALUE.test(digits) ? undefined : Number(digits.normalize('NFKC').replace(/,(?=\d\d?$)/, '.'));
-}
-
-export function isNamedScore(name: string | undefined): boolean {
-  return name !== undefined && folded(name) === 'score';
 }
 
 /**

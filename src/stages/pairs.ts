@@ -1,6 +1,5 @@
 /** Reads a corpus as (text, headline) pairs in one language, through the score filter: for training and templates. */
-import { postsOnly } from '../corpus/posts-only.js';
-import { readInputs, type ReadOptions } from '../corpus/read.js';
+import { postsOnly, readInputs, type ReadOptions } from '../corpus/read.js';
 import { HeadwaterError } from '../errors.js';
 import { log } from '../log.js';
 import { analyse } from '../retrieval/analyse.js';

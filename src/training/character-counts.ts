@@ -1,8 +1,7 @@
 /** Counts the characters of a corpus's texts and summaries as they stand, with no normalising. */
 import type { ReadOptions } from '../corpus/options.js';
 import type { Input } from '../corpus/post.js';
-import { postsOnly } from '../corpus/posts-only.js';
-import { readInputs } from '../corpus/read.js';
+import { postsOnly, readInputs } from '../corpus/read.js';
 
 export interface CharacterCounts {
   /** How often each code point occurs. */

@@ -1,4 +1,5 @@
 /** The `<doc>` layouts. Neither is XML: ids may be unquoted, and `<` and `&` appear bare in the text. */
+import { withoutHtml } from '../../text/cleaning/markup.js';
 import type { Line } from '../lines.js';
 import { type Fields, MAX_RECORD, type Row, TOO_LONG } from '../row.js';
 
@@ -8,7 +9,7 @@ const ID = /^<doc\s(?:[^>]*?\s)?id\s*=\s*["']?([^\s"'>]+)/i;
 const WRAPPING = /^<(?:[?!].*|\/?(?!doc\b|summary|short_text|headline|text)\w+)>$/i;
 
 /** What lies between a tag and its end tag, if both are there. */
-export function element(body: string, name: string): string | undefined {
+function element(body: string, name: string): string | undefined {
   const start = body.indexOf(`<${name}>`);
   const end = body.lastIndexOf(`</${name}>`);
   return start < 0 || end < start ? undefined : body.slice(start + name.length + 2, end).trim();
@@ -70,4 +71,16 @@ export function lcstsFields(body: string): Fields | string {
   if (text.includes('</short_text>')) return 'more than one <short_text>';
   const labels = body.slice(0, body.indexOf('<short_text>')) + body.slice(body.lastIndexOf('</short_text>'));
   return { human_label: element(labels, 'human_label'), summary: element(labels, 'summary'), text };
+}
+
+function unwrapped(lines: string): string {
+  return withoutHtml(lines.replaceAll('<', '&lt;')).replaceAll('\n', ' ').trim();
+}
+
+/** A story in LDC's Gigaword SGML. As in the Gigaword benchmark, its text is its lead paragraph. */
+export function ldcFields(body: string): Fields | string {
+  const story = element(body, 'TEXT');
+  if (story === undefined) return 'no <TEXT>…</TEXT>';
+  const lead = story.split(/<\/?P>/).find((paragraph) => paragraph.trim() !== '');
+  return { summary: unwrapped(element(body, 'HEADLINE') ?? ''), text: unwrapped(lead ?? '') };
 }

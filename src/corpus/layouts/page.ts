@@ -1,6 +1,6 @@
 /** A page of an API: an object that wraps a list of records, such as `{"statuses": [...], "next": 2}`. */
 import { hasText } from '../fields.js';
-import { jsonRow } from '../json.js';
+import { jsonFields } from '../json.js';
 import type { Fields, Row } from '../row.js';
 import { withCrawledUser } from '../social/weibo-crawlers.js';
 import { includesOf } from '../social/x.js';
@@ -21,39 +21,31 @@ const LONGEST_START = 1 << 16;
 const MOST_HELD = 1000;
 const MOST_CHARACTERS = 16_000_000;
 
-function parsed(json: string): Fields | undefined {
-  const row = jsonRow(json, 0);
-  return row.fault === undefined ? row.fields : undefined;
-}
-
 /** Whether text that starts with an object on one line is a page. A whole line that has its own text is a record. */
 export function startsPage(head: string): boolean {
   if (!head.startsWith('{')) return false;
   const [line] = head.split('\n', 1);
   const lists = Array.from(line.matchAll(LISTS)).slice(0, 20);
   const opensList = lists.some(({ 0: key, index }) => Page.startedBy(line.slice(0, index + key.length), 0));
-  return opensList && !hasText(parsed(line) ?? {});
+  return opensList && !hasText(jsonFields(line) ?? {});
 }
 
 export class Page {
   #held: Row[] | undefined = [];
   #heldLength = 0;
-  /** The page's JSON without its records. */
-  #envelope: string;
 
   private constructor(
     private readonly list: string,
     private readonly start: Fields,
     private readonly line: number,
-    json: string,
-  ) {
-    this.#envelope = json;
-  }
+    /** The page's JSON without its records. */
+    private envelope: string,
+  ) {}
 
   /** `json` runs from an object's opening brace to the opening bracket of one of its lists. */
   static startedBy(json: string, line: number): Page | undefined {
     const list = json.length <= LONGEST_START && ENDS_IN_LIST.exec(json.slice(-200))?.[1];
-    const start = list && parsed(`${json}]}`);
+    const start = list && jsonFields(`${json}]}`);
     return start && !hasText(start) ? new Page(list, start, line, json) : undefined;
   }
 
@@ -69,7 +61,7 @@ export class Page {
 
   /** Takes more of what follows the list. */
   extend(json: string): void {
-    if (this.#envelope.length <= MOST_CHARACTERS) this.#envelope += json;
+    if (this.envelope.length <= MOST_CHARACTERS) this.envelope += json;
   }
 
   /** The records that are waiting, in a file that ends before the page does. */
@@ -79,7 +71,7 @@ export class Page {
 
   close(): Row[] {
     if (!this.#held) return [];
-    const envelope = parsed(this.#envelope);
+    const envelope = jsonFields(this.envelope);
     if (!envelope)
       return [...this.abandon(), { line: this.line, fault: 'the rest of its page is not valid JSON, or is too long' }];
     if (!hasText(envelope)) return this.#completed(this.#held, envelope);

@@ -24,13 +24,9 @@ export function guessColumns(sample: readonly string[][], options: ReadOptions):
   const guess: Partial<Record<Role, number>> = {};
   const prose = columns.filter(({ isProse }) => isProse).sort((a, b) => b.length - a.length);
   const doubt = (role: Role, among: typeof columns): FieldError => {
-    const which = among
-      .map(({ number }) => number)
-      .sort((a, b) => a - b)
-      .join(' or ');
-    return new FieldError(
-      `there is no header, and the ${role} could be column ${which}; pick one with --${role}-field`,
-    );
+    const numbers = among.map(({ number }) => number).sort((a, b) => a - b);
+    const which = `the ${role} could be column ${numbers.join(' or ')}`;
+    return new FieldError(`there is no header, and ${which}; pick one with --${role}-field`);
   };
   if (isOpen('text')) {
     if (prose.length === 0) throw doubt('text', columns);

@@ -113,11 +113,8 @@ export function shapeOf(
       `every line has ${best.width} parts between "${best.delimiter}"; say which it is with --format csv or --format lines`,
     );
   }
+  if (best.header) return best;
   const namesField = /\D/.test(options.textField ?? '');
-  return {
-    ...best,
-    header:
-      best.header ??
-      (best.first && (namesField || looksLikeHeader(best.first.names, best.sample)) ? best.first : undefined),
-  };
+  const firstIsHeader = best.first && (namesField || looksLikeHeader(best.first.names, best.sample));
+  return { ...best, header: firstIsHeader ? best.first : undefined };
 }

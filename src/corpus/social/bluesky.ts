@@ -1,6 +1,6 @@
 /** Bluesky: a post's record, and the API's views of one. */
 import { filtered } from '../post.js';
-import { type Fields, fieldsOf, isFields, listOf } from '../row.js';
+import { type Fields, fieldsOf, isFields, recordsOf } from '../row.js';
 import type { SocialInput } from './social-post.js';
 
 export const POST_COLLECTION = 'app.bsky.feed.post';
@@ -12,9 +12,7 @@ const WARNING = new Set<unknown>(['!warn', 'porn', 'sexual', 'nudity', 'graphic-
 /** A view has a list of labels, and a record has its author's own under `values`. `neg` takes one back. */
 function labelsOf(holder: unknown): unknown[] {
   const { labels } = fieldsOf(holder);
-  return listOf(isFields(labels) ? labels.values : labels)
-    .map(fieldsOf)
-    .flatMap(({ val, neg }) => (neg ? [] : [val]));
+  return recordsOf(isFields(labels) ? labels.values : labels).flatMap(({ val, neg }) => (neg ? [] : [val]));
 }
 
 /** Whether a post or a profile is labelled as not for the open web. */

@@ -1,6 +1,6 @@
 /** Mastodon: a status, or an event of the streaming API that carries one. */
 import { withoutHtml } from '../../text/cleaning/markup.js';
-import { jsonRow } from '../json.js';
+import { jsonFields } from '../json.js';
 import { filtered } from '../post.js';
 import { type Fields, fieldsOf, firstText, isFields, isTrue } from '../row.js';
 import type { SocialInput } from './social-post.js';
@@ -16,9 +16,8 @@ export function isMastodonEvent(fields: Fields): boolean {
 /** The status in a new post's or an edit's event, where it is JSON inside a string. */
 export function statusIn({ event, payload }: Fields): Fields | undefined {
   if (event !== 'update' && event !== 'status.update') return undefined;
-  if (typeof payload !== 'string') return isFields(payload) ? payload : undefined;
-  const row = jsonRow(payload, 0);
-  return row.fault === undefined ? row.fields : undefined;
+  if (typeof payload === 'string') return jsonFields(payload);
+  return isFields(payload) ? payload : undefined;
 }
 
 /** Only `public` is public: the author of an unlisted status chose to keep it off public timelines. */

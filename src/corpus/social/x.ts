@@ -1,6 +1,6 @@
 /** X: a tweet of API v1.1, of API v2 or of an archive. */
 import { filtered } from '../post.js';
-import { type Fields, fieldsOf, firstText, isFields, isTrue, listOf } from '../row.js';
+import { type Fields, fieldsOf, firstText, isFields, isTrue, recordsOf } from '../row.js';
 import type { SocialInput } from './social-post.js';
 
 const X_ONLY = ['extended_tweet', 'edit_history_tweet_ids', 'referenced_tweets', 'note_tweet', 'noteTweetId'];
@@ -28,20 +28,15 @@ export function isTweet(fields: Fields): boolean {
  */
 export function includesOf({ includes, meta }: Fields): ((tweet: Fields) => Fields) | undefined {
   if (!isFields(includes) && fieldsOf(meta).newest_id === undefined) return undefined;
-  const byId = (list: unknown): Map<unknown, Fields> =>
-    new Map(
-      listOf(list)
-        .map(fieldsOf)
-        .map((each) => [each.id, each]),
-    );
+  const byId = (list: unknown): Map<unknown, Fields> => new Map(recordsOf(list).map((each) => [each.id, each]));
   const tweets = byId(fieldsOf(includes).tweets);
   const users = byId(fieldsOf(includes).users);
   const withAuthor = (tweet: Fields): Fields => ({ ...tweet, author: users.get(tweet.author_id) });
   return (tweet) => ({
     ...withAuthor(tweet),
-    referenced_tweets: listOf(tweet.referenced_tweets)
-      .map(fieldsOf)
-      .map((reference) => withAuthor({ ...tweets.get(reference.id), ...reference })),
+    referenced_tweets: recordsOf(tweet.referenced_tweets).map((reference) =>
+      withAuthor({ ...tweets.get(reference.id), ...reference }),
+    ),
   });
 }
 
@@ -75,9 +70,7 @@ function wholeTextOf(tweet: Fields): string | undefined {
 
 function retweetedBy(tweet: Fields): Fields | undefined {
   if (isFields(tweet.retweeted_status)) return tweet.retweeted_status;
-  return listOf(tweet.referenced_tweets)
-    .map(fieldsOf)
-    .find(({ type, text }) => type === 'retweeted' && typeof text === 'string');
+  return recordsOf(tweet.referenced_tweets).find(({ type, text }) => type === 'retweeted' && typeof text === 'string');
 }
 
 export function tweetInput(tweet: Fields, spareId: string): SocialInput {
