@@ -94,19 +94,15 @@ export class Pairs {
   }
 
   save(path: string): Promise<void> {
-    return writeFolder(
-      path,
-      INDEX_FORMAT,
-      { language: this.language, pairs: this.size },
-      {
-        'terms.json': JSON.stringify([...this.termIds.keys()]),
-        'contents.u32': this.contents.bytes,
-        'starts.u32': this.starts.bytes,
-        'fingerprints.u32': this.fingerprints.bytes,
-        'labels.utf8': this.labels.bytes,
-        'label-ends.u32': this.labels.ends.bytes,
-      },
-    );
+    const facts = { language: this.language, pairs: this.size };
+    return writeFolder(path, INDEX_FORMAT, facts, {
+      'terms.json': JSON.stringify([...this.termIds.keys()]),
+      'contents.u32': this.contents.bytes,
+      'starts.u32': this.starts.bytes,
+      'fingerprints.u32': this.fingerprints.bytes,
+      'labels.utf8': this.labels.bytes,
+      'label-ends.u32': this.labels.ends.bytes,
+    });
   }
 
   static async load(path: string): Promise<Pairs> {

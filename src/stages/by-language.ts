@@ -18,10 +18,8 @@ export async function byLanguage<Part>(
   for (const [language, part] of parts) {
     const places = [...batch.keys()].filter((i) => batch[i].language === language && batch[i].offsets?.length);
     if (places.length === 0) continue;
-    const done = await work(
-      part,
-      places.map((i) => batch[i] as Tokenised),
-    );
+    const drafts = places.map((i) => batch[i] as Tokenised);
+    const done = await work(part, drafts);
     done.forEach((each, i) => (outcomes[places[i]] = 'status' in each ? each : { status: 'passed', draft: each }));
   }
   return outcomes;

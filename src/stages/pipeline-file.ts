@@ -5,42 +5,37 @@ import { homedir } from 'node:os';
 import { basename, dirname, resolve } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parse } from 'yaml';
+import { type Fields, isFields } from '../corpus/row.js';
 import { HeadwaterError, messageOf } from '../errors.js';
 import { isHubName } from '../storage/hub.js';
 
 const SHIPPED = fileURLToPath(new URL('../../pipelines/', import.meta.url));
 
-type Mapping = Record<string, unknown>;
-
 export interface PipelineFile {
   /** The file itself, then each that it extends. */
   files: string[];
-  settings: Mapping;
-}
-
-function isMapping(value: unknown): value is Mapping {
-  return typeof value === 'object' && value !== null && !Array.isArray(value);
+  settings: Fields;
 }
 
 /** Mappings merge key by key. Anything else, a list or null included, replaces what was there. */
-function merged(base: Mapping, changes: Mapping): Mapping {
+function merged(base: Fields, changes: Fields): Fields {
   const entries = new Map(Object.entries(base));
   for (const [key, value] of Object.entries(changes)) {
     const before = entries.get(key);
-    entries.set(key, isMapping(before) && isMapping(value) ? merged(before, value) : value);
+    entries.set(key, isFields(before) && isFields(value) ? merged(before, value) : value);
   }
   return Object.fromEntries(entries);
 }
 
-function routesOf({ languages }: Mapping): Mapping[] {
-  return isMapping(languages) ? Object.values(languages).filter(isMapping) : [];
+function routesOf({ languages }: Fields): Fields[] {
+  return isFields(languages) ? Object.values(languages).filter(isFields) : [];
 }
 
 function located(path: string, folder: string): string {
   return resolve(folder, path.replace(/^~(?=\/)/, homedir));
 }
 
-function locatePaths(settings: Mapping, folder: string): void {
+function locatePaths(settings: Fields, folder: string): void {
   if (typeof settings.checker === 'string') settings.checker = located(settings.checker, folder);
   for (const route of routesOf(settings)) {
     const { model, templates } = route;
@@ -51,23 +46,20 @@ function locatePaths(settings: Mapping, folder: string): void {
   }
 }
 
-async function readSettings(file: string): Promise<Mapping> {
+async function readSettings(file: string): Promise<Fields> {
   const settings: unknown = parse(await readFile(file, 'utf8')) ?? {};
-  if (!isMapping(settings)) throw new Error('it must hold keys with values, such as `extends: default`');
+  if (!isFields(settings)) throw new Error('it must hold keys with values, such as `extends: default`');
   if (typeof (settings.extends ?? '') !== 'string') throw new Error('extends takes one name or path');
   locatePaths(settings, dirname(file));
   return settings;
 }
 
-async function shippedNames(): Promise<string[]> {
-  const files = await readdir(SHIPPED);
-  return files.filter((file) => file.endsWith('.yaml')).map((file) => basename(file, '.yaml'));
-}
-
 /** `extenders` are the files that led here, the nearest last. */
 export async function readPipelineFile(nameOrPath: string, extenders: string[] = []): Promise<PipelineFile> {
   const extender = extenders.at(-1);
-  const names = await shippedNames();
+  const names = (await readdir(SHIPPED))
+    .filter((name) => name.endsWith('.yaml'))
+    .map((name) => basename(name, '.yaml'));
   const file = names.includes(nameOrPath)
     ? resolve(SHIPPED, `${nameOrPath}.yaml`)
     : located(nameOrPath, extender ? dirname(extender) : '.');
@@ -84,9 +76,9 @@ export async function readPipelineFile(nameOrPath: string, extenders: string[] =
   if (!named && !lacksModel) return { files: [file], settings: own };
   const base = await readPipelineFile(String(named || 'default'), [...extenders, file]);
   const settings = merged(base.settings, own);
-  if (isMapping(settings.languages)) {
+  if (isFields(settings.languages)) {
     // Without `extends`, a file that lists languages writes those alone.
-    const listed = Object.keys(named || !isMapping(own.languages) ? settings.languages : own.languages);
+    const listed = Object.keys(named || !isFields(own.languages) ? settings.languages : own.languages);
     const kept = Object.entries(settings.languages).filter(([language, route]) => route && listed.includes(language));
     settings.languages = Object.fromEntries(kept);
   }

@@ -43,10 +43,8 @@ export function retrieveStage(
     process: (batch) =>
       byLanguage(batch, sources, (own, drafts) =>
         drafts.map((draft) => {
-          const candidates = candidatesFor(
-            form === 'readable' ? openingOf(draft.text, draft.language) : draft.text,
-            own,
-          );
+          const read = form === 'readable' ? openingOf(draft.text, draft.language) : draft.text;
+          const candidates = candidatesFor(read, own);
           const approved = own.approvals.closestTo(draft);
           return { ...draft, candidates, ...(approved && { approved }) };
         }),
@@ -65,11 +63,8 @@ export function retrieveStage(
           sources.get(cleaned.language)?.approvals.set(id, cleaned, pair.headline.trim(), simplified);
           continue;
         }
-        const { text, headline } = pairOf(
-          id,
-          'text' in cleaned ? openingOf(cleaned.text, cleaned.language) : pair.text,
-          pair.headline,
-        );
+        const read = 'text' in cleaned ? openingOf(cleaned.text, cleaned.language) : pair.text;
+        const { text, headline } = pairOf(id, read, pair.headline);
         const language = cleaned.language ?? languageOf(text);
         if (language) sources.get(language)?.approved.set(id, text, headline);
       }

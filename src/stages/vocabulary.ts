@@ -28,10 +28,8 @@ export function vocabularyStage(pipeline: Pipeline, bundles: ByLanguage<Bundle>)
     const { text, language } = normal;
     const bundle = bundles.get(language);
     if (!bundle) return { status: 'filtered', reason: 'unsupported language', language };
-    const offsets = tokenOffsets(pipeline.form === 'readable' ? openingOf(text, language) : text).slice(
-      0,
-      2 * bundle.limits.post,
-    );
+    const read = pipeline.form === 'readable' ? openingOf(text, language) : text;
+    const offsets = tokenOffsets(read).slice(0, 2 * bundle.limits.post);
     const keys = tokenKeys(text, language, offsets);
     // A corpus's own blank is a word that the model was trained to read.
     const blank = pipeline.form === 'corpus' ? BLANK : undefined;

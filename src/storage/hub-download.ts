@@ -48,12 +48,9 @@ async function store(wanted: Wanted, commit: string, file: RemoteFile, progress?
   const { model, name, cache, signal } = wanted;
   const expected = wanted.sha256 ?? file.sha256;
   const part = cache.blob(`${sha256(file.etag ?? file.url)}.headwater.incomplete`);
+  const phase = `${basename(model)} ${name} (kB)`;
   const onBytes = (received: number): void =>
-    progress?.(
-      `${basename(model)} ${name} (kB)`,
-      Math.ceil(received / 1000),
-      Math.ceil((file.size ?? received) / 1000),
-    );
+    progress?.(phase, Math.ceil(received / 1000), Math.ceil((file.size ?? received) / 1000));
 
   async function work(): Promise<string> {
     if (expected && existsSync(cache.blob(expected))) return cache.addToSnapshot(commit, name, cache.blob(expected));

@@ -7,7 +7,7 @@ import { CachedModel, COMMIT } from './hub-cache.js';
 import type { FileOptions } from './hub-download.js';
 import { hubCache, isOffline } from './hub-settings.js';
 
-export { checksumOf, type FileOptions };
+export { checksumOf };
 
 /** Whether the text has the shape of a model's name on the hub: `owner/model`, or one of the old names with no owner. */
 export function isHubName(text: string): boolean {
