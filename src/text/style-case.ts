@@ -73,8 +73,7 @@ function respelt(headline: string, words: readonly Word[], spellings: readonly s
   return words.map(({ gap }, at) => gap + spellings[at]).join('') + rest;
 }
 
-function inSentence(words: readonly Word[], post: string): string[] {
-  const uses = usesIn(post);
+function inSentence(words: readonly Word[], uses: readonly Use[]): string[] {
   return words.map(({ text, gap }, at) => {
     const spelt = spelling(words, at, uses);
     if (at === 0) return capitalised(spelt);
@@ -85,13 +84,13 @@ function inSentence(words: readonly Word[], post: string): string[] {
 
 export function sentenceCase(headline: string, post: string): string {
   const words = wordsOf(headline);
-  return respelt(headline, words, inSentence(words, post));
+  return respelt(headline, words, inSentence(words, usesIn(post)));
 }
 
 export function titleCase(headline: string, post: string): string {
   const words = wordsOf(headline);
-  const spellings = inSentence(words, post);
   const uses = usesIn(post);
+  const spellings = inSentence(words, uses);
   /** Whether the post has this particle, small, before the same word. */
   const isParticle = (key: string, next = ''): boolean =>
     PARTICLES.has(key) && uses.some((use) => use.text === key && use.after === next);

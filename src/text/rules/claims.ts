@@ -4,7 +4,6 @@ import { figureFlaw } from './figures.js';
 import { CLOSERS, CLOSING } from './grammar.js';
 import { type Reading, readingOf } from './reading.js';
 import type { Language } from '../language.js';
-import { PROFILES } from '../languages/profiles.js';
 
 const LEFTOVER =
   /https?:|\bwww\.|(?<!\w)@(?! ?\d)|[a-z\d]_[a-z\d]|(?<![\w#])#\p{L}{3}|<\/\w|<\w{1,20} [\w-]{1,20}=|&#?\w{2,8};|\*\*|\]\(|\\u[\da-f]{4}|[【】]|^RT\b|展开全文|网页链接|(?:…|\.{3})$/u;
@@ -28,9 +27,9 @@ function isBalanced(headline: string): boolean {
   return open.length === 0 && opened <= closers.length && closers.filter((letter) => letter !== 's').length <= opened;
 }
 
-function dangles({ post, language }: Reading, headline: string): boolean {
+function dangles({ post, framing }: Reading, headline: string): boolean {
   if (/[,;:，；：、&—–-]$/.test(headline)) return true;
-  const word = PROFILES[language].framing.danglingWord(headline);
+  const word = framing.danglingWord(headline);
   if (!word) return false;
   // "Sworn in" ends a headline as well as it ends a clause of the post.
   const ending = headline.slice(-word.length - 2).toLowerCase();
@@ -39,7 +38,7 @@ function dangles({ post, language }: Reading, headline: string): boolean {
 }
 
 function addsNegation(reading: Reading, headline: string): boolean {
-  const { negator, termsOf } = PROFILES[reading.language].framing;
+  const { negator, termsOf } = reading.framing;
   const match = negator.exec(headline);
   if (!match || reading.frames.some(({ kind }) => kind === 'debunk' || kind === 'denial')) return false;
   const rest = headline.slice(match.index);
@@ -54,9 +53,9 @@ function addsNegation(reading: Reading, headline: string): boolean {
 }
 
 function leansOnCut(reading: Reading, terms: ReadonlySet<string>): boolean {
-  const { post, language } = reading;
+  const { post } = reading;
   if (!post.endsWith('…') || /[.!?。！？]["”]?…$/.test(post)) return false;
-  const { wordTerms, cutTerms } = PROFILES[language].framing;
+  const { wordTerms, cutTerms } = reading.framing;
   let clause = reading.clauseAt(post.length - 2);
   let start = Math.max(clause.start, reading.terms.at(-cutTerms)?.at ?? 0);
   // A short piece after a comma is an item in a list, and the whole list was cut.
@@ -69,7 +68,7 @@ function leansOnCut(reading: Reading, terms: ReadonlySet<string>): boolean {
 
 /** Whether the headline tells of X what the post tells of X's agent, son or driver. */
 function takesPossessor(reading: Reading, headline: string): boolean {
-  const { possessive, roles, termsOf, wordTerms } = PROFILES[reading.language].framing;
+  const { possessive, roles, termsOf, wordTerms } = reading.framing;
   const written = termsOf(headline);
   for (const { 0: phrase, index, groups } of reading.post.matchAll(possessive)) {
     const owner = termsOf(groups!.owner ?? groups!.ownerAfter).at(-1)?.term;
@@ -90,8 +89,8 @@ function takesPossessor(reading: Reading, headline: string): boolean {
 
 /** Both texts are cleaned. Gives a short reason why the headline cannot stand, if there is a plain one. */
 export function flawOf(post: string, headline: string, language: Language): string | undefined {
-  const { figuresOf, termsOf } = PROFILES[language].framing;
   const reading = readingOf(post, language);
+  const { figuresOf, termsOf } = reading.framing;
   if (LEFTOVER.test(headline)) return 'markup, a link or a handle is left in it';
   if (!isBalanced(headline)) return 'a quote or bracket is not closed';
   if (dangles(reading, headline)) return 'it ends in mid-phrase';

@@ -3,7 +3,6 @@ import { type Kind, KINDS, NEGATIVE } from './cues.js';
 import { QUESTION } from './grammar.js';
 import { type Frame, holds, type Reading, readingOf, type Span } from './reading.js';
 import type { Language } from '../language.js';
-import { PROFILES } from '../languages/profiles.js';
 
 /** The kinds of word that keep each kind of frame. */
 const KEPT_BY: Record<Kind, readonly Kind[]> = {
@@ -57,7 +56,7 @@ function countIn(claim: Claim, part: Span): number {
 
 /** "Rumour: the road has tolls. Fact: it is free." A headline may take a frame's subject, and its news from elsewhere. */
 function takesOnlySubject(reading: Reading, { scope, governs: span }: Frame, claim: Claim): boolean {
-  const { wordTerms } = PROFILES[reading.language].framing;
+  const { wordTerms } = reading.framing;
   const end = scope === 'rest' ? Math.min(span.end, reading.clauseAt(span.start + 1).end) : span.end;
   const framed = reading.termsIn({ start: span.start, end }, SHORT_CLAIM * wordTerms);
   if (framed.length === 0 || framed.length === SHORT_CLAIM * wordTerms) return false;
@@ -67,7 +66,7 @@ function takesOnlySubject(reading: Reading, { scope, governs: span }: Frame, cla
 
 function governs(reading: Reading, frame: Frame, claim: Claim): boolean {
   const { scope, governs: span } = frame;
-  const { wordTerms } = PROFILES[reading.language].framing;
+  const { wordTerms } = reading.framing;
   const inside = countIn(claim, span);
   if (inside === 0 || scope === 'word') return inside > 0;
   if (takesOnlySubject(reading, frame, claim)) return false;
@@ -77,7 +76,7 @@ function governs(reading: Reading, frame: Frame, claim: Claim): boolean {
 
 /** The negations, after the claim, of terms that the post nowhere else asserts: "【X will close】 It will not close". */
 function contradictions(reading: Reading, terms: ReadonlySet<string>, sentence: Span): Frame[] {
-  const { wordTerms } = PROFILES[reading.language].framing;
+  const { wordTerms } = reading.framing;
   return reading.frames.filter(({ kind, scope, start, governs: span }) => {
     if (kind !== 'negation' || scope === 'subject' || start < sentence.end) return false;
     const negated = reading
@@ -107,16 +106,11 @@ function framesOf(reading: Reading, terms: ReadonlySet<string>, claim: Claim): F
 
 /** Says whether a headline keeps a frame, by repeating a cue of the post's or with a word of its own. */
 function keeperOf(reading: Reading, headline: string, terms: ReadonlySet<string>): (frame: Frame) => boolean {
-  const { cues, stemsOf, looksAhead, speech, termsOf } = PROFILES[reading.language].framing;
+  const { cues, stemsOf, looksAhead, speech, termsOf } = reading.framing;
   const stems = stemsOf(headline);
   // One of each is enough, and keeps the time linear.
-  const echoes = [
-    ...new Map(
-      reading.frames
-        .filter((cue) => stems.includes(cue.stems))
-        .map((cue) => [`${cue.kind} ${cue.scope} ${cue.stems}`, cue]),
-    ).values(),
-  ];
+  const echoed = reading.frames.filter((cue) => stems.includes(cue.stems));
+  const echoes = [...new Map(echoed.map((cue) => [`${cue.kind} ${cue.scope} ${cue.stems}`, cue])).values()];
   const own = cues.find(headline);
   const fresh = new Set(own.filter(({ words }) => !reading.stems.includes(stemsOf(words))).map(({ kind }) => kind));
   if (/[?？]/.test(headline)) fresh.add('doubt');
@@ -143,10 +137,8 @@ function keeperOf(reading: Reading, headline: string, terms: ReadonlySet<string>
   return (frame) => {
     const { kind } = frame;
     if (stems.includes(frame.stems) || KEPT_BY[kind].some((each) => fresh.has(each))) return true;
-    if (
-      own.some((cue) => cue.kind === kind && (EASILY_KEPT.includes(kind) || frame.stems.includes(stemsOf(cue.words))))
-    )
-      return true;
+    const alike = own.filter((cue) => cue.kind === kind);
+    if (alike.some(({ words }) => EASILY_KEPT.includes(kind) || frame.stems.includes(stemsOf(words)))) return true;
     return echoes.some((echo) => keeps(echo, frame)) || (kind === 'allegation' && namesAccuser(frame));
   };
 }
@@ -158,7 +150,7 @@ function keeperOf(reading: Reading, headline: string, terms: ReadonlySet<string>
 export function lostFrame(post: string, headline: string, language: Language): string[] | undefined {
   const reading = readingOf(post, language);
   if (reading.frames.length === 0) return undefined;
-  const terms = new Set(PROFILES[language].framing.termsOf(headline).map(({ term }) => term));
+  const terms = new Set(reading.framing.termsOf(headline).map(({ term }) => term));
   const framed = claimsIn(reading, terms).map((claim) => framesOf(reading, terms, claim));
   // A claim that the post hedges in one place and asserts in another is asserted, but one denial is enough.
   const asserted = framed.some((frames) => frames.length === 0);

@@ -49,10 +49,8 @@ function isPassive(keys: readonly string[], at: number): boolean {
 
 /** Whether the first noun of a verb's sentence looks plural, as in "rents in Dublin rose". */
 function hasPluralSubject(keys: readonly string[], at: number): boolean {
-  const subject = keys.slice(
-    keys.slice(0, at).findLastIndex((key) => /^(?:[.!?;:]|said|says|that)$/.test(key)) + 1,
-    at,
-  );
+  const edge = keys.slice(0, at).findLastIndex((key) => /^(?:[.!?;:]|said|says|that)$/.test(key));
+  const subject = keys.slice(edge + 1, at);
   const end = subject.findIndex((key, i) => i > 0 && /^(?:of|in|on|at|from|for|near|with|,)$/.test(key));
   return /^(?:[a-z-]+[^su']s|people|police|we|they|i)$/.test(subject.at(end < 0 ? -1 : end - 1) ?? '');
 }

@@ -41,6 +41,7 @@ export function holds({ start, end }: Span, at: number): boolean {
 }
 
 export class Reading {
+  readonly framing: Framing;
   readonly terms: Term[];
   /** Where each term stands, in order. */
   readonly places = new Map<string, number[]>();
@@ -49,7 +50,6 @@ export class Reading {
   readonly frames: Frame[];
   /** Where the post last confirms something, or -1. */
   readonly confirmed: number;
-  readonly #framing: Framing;
   readonly #starts: number[];
   readonly #sentences: number[];
   readonly #turns: number[];
@@ -63,7 +63,7 @@ export class Reading {
     const framing = PROFILES[language].framing;
     const startsOf = (pattern: RegExp): number[] => Array.from(post.matchAll(pattern), ({ index }) => index);
     const merged = (ends: number[], pattern: RegExp): number[] => [...ends, ...startsOf(pattern)].sort((a, b) => a - b);
-    this.#framing = framing;
+    this.framing = framing;
     this.#sentences = [...sentenceEnds(post, language), post.length];
     this.#turns = merged(this.#sentences, framing.turn);
     this.#clauses = merged(this.#turns, framing.pause);
@@ -80,7 +80,7 @@ export class Reading {
   }
 
   get figures(): Figure[] {
-    return (this.#figures ??= this.#framing.figuresOf(this.post));
+    return (this.#figures ??= this.framing.figuresOf(this.post));
   }
 
   sentenceAt(at: number): Span {
@@ -99,7 +99,7 @@ export class Reading {
 
   /** The start of a span, as far as its first word that carries news. */
   headOf(span: Span): Span {
-    return { start: span.start, end: (this.termsIn(span, this.#framing.wordTerms).at(-1)?.at ?? -1) + 1 };
+    return { start: span.start, end: (this.termsIn(span, this.framing.wordTerms).at(-1)?.at ?? -1) + 1 };
   }
 
   #ownSpan({ kind, scope, start, end }: Found): Span {
@@ -108,14 +108,13 @@ export class Reading {
     if (scope === 'subject') return { start: this.clauseAt(start).start, end: start };
     if (scope === 'word') return this.headOf({ start: end, end: this.clauseAt(end - 1).end });
     // A mark straight after the cue, as in "claims: …", introduces what it governs. But 已排除， is complete.
-    const from = (scope === 'clause' && NEGATIVE.includes(kind) ? /[:：]/ : /[:：，]/).test(this.post.charAt(end))
-      ? end
-      : end - 1;
+    const introduces = scope === 'clause' && NEGATIVE.includes(kind) ? /[:：]/ : /[:：，]/;
+    const from = introduces.test(this.post.charAt(end)) ? end : end - 1;
     return { start: end, end: spanAt(scope === 'rest' ? this.#turns : this.#clauses, from).end };
   }
 
   #isAnaphor({ start, end }: Span): boolean {
-    return end - start <= SHORT_PHRASE && this.#framing.isAnaphor(this.post.slice(start, end));
+    return end - start <= SHORT_PHRASE && this.framing.isAnaphor(this.post.slice(start, end));
   }
 
   #pointsBack({ kind, scope }: Found, own: Span): boolean {
@@ -126,7 +125,7 @@ export class Reading {
   #framesOf(cues: Found[]): Frame[] {
     const frames: Frame[] = [];
     const add = (cue: Found, governs: Span): number =>
-      frames.push({ ...cue, governs, stems: this.#framing.stemsOf(cue.words) });
+      frames.push({ ...cue, governs, stems: this.framing.stemsOf(cue.words) });
     const conditions = new Map<number, Found>();
     for (const cue of cues) if (cue.kind === 'condition') conditions.set(this.sentenceAt(cue.start).start, cue);
     let rumour: Span | undefined;
@@ -138,17 +137,15 @@ export class Reading {
         // "It" is the last rumour, if there was one. Only a debunk or denial reaches past the sentence before.
         const clause = this.clauseAt(cue.start);
         const reach = cue.kind === 'debunk' || cue.kind === 'denial' ? 0 : this.sentenceAt(clause.start - 1).start;
-        add(
-          { ...cue, scope: 'subject' },
-          { start: rumour && rumour.start < clause.start ? rumour.start : reach, end: cue.start },
-        );
+        const start = rumour && rumour.start < clause.start ? rumour.start : reach;
+        add({ ...cue, scope: 'subject' }, { start, end: cue.start });
       }
       if (cue.kind === 'rumour' && !this.#isAnaphor(governs)) rumour = governs;
       // What "will" happen in a sentence with an "if" depends on it.
       const condition = cue.kind === 'future' ? conditions.get(this.sentenceAt(cue.start).start) : undefined;
       if (condition) add({ ...condition, scope: cue.scope }, governs);
     }
-    for (const { 0: words, index } of this.post.matchAll(this.#framing.question)) {
+    for (const { 0: words, index } of this.post.matchAll(this.framing.question)) {
       add({ kind: 'doubt', scope: 'subject', words, start: index, end: index + 1 }, this.clauseAt(index - 1));
     }
     return frames;

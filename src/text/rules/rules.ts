@@ -3,8 +3,6 @@ import { STOP_WORDS } from '../tokens/stop-words.js';
 import { BLANK, isNumber } from '../tokens/keys.js';
 import { type Encoded, END, type Vocabulary } from '../tokens/vocabulary.js';
 
-export { isNumber };
-
 /** Whether `next`, which may be END, can follow `words`. */
 export type Rule = (words: readonly number[], next: number) => boolean;
 

@@ -77,13 +77,8 @@ function withoutTopics(text: string, labels: Set<string>): string {
         return runsOn ? words + (words.length >= STATEMENT ? GAP : '') : apart(words);
       }
       const ends = /^\s*(?:#|$)/.test(after);
-      if (
-        ends &&
-        !LEADS_ON.test(before) &&
-        !/[，：、]$/.test(before) &&
-        (topic.startsWith(' ') || MEANINGFUL.test(words))
-      )
-        return apart(words);
+      const needed = LEADS_ON.test(before) || /[，：、]$/.test(before);
+      if (ends && !needed && (topic.startsWith(' ') || MEANINGFUL.test(words))) return apart(words);
       return words + (space && words.length >= STATEMENT && !CARRIES_ON.test(after) ? GAP : '');
     })
     .replace(TAG, (_, words: string) => apart(words));
@@ -152,10 +147,8 @@ export function cleanChinese(text: string): string {
   const { title, body } = splitTitle(text.replace(ANSWERING, '').replace(READ_ON, '…'), labels);
   const words = markCut(settle(body, labels).replace(/^[，。：；、]+/, ''));
   if (!/\p{L}/u.test(title + words)) return '';
-  const label = [...labels]
-    .filter((each) => !title.includes(each))
-    .slice(0, 3)
-    .join('，');
+  const untold = [...labels].filter((each) => !title.includes(each));
+  const label = untold.slice(0, 3).join('，');
   const opening = label ? `${label}：` : '';
   if (title) return `【${opening}${title}】${words}`;
   return (ANSWERING.test(text) ? REPLY : '') + opening + words;

@@ -26,21 +26,8 @@ function valueOf(numeral: string): number {
 
 export function figuresOf(text: string): Figure[] {
   return Array.from(text.matchAll(FIGURE), ({ groups }): Figure => {
-    const {
-      under,
-      over,
-      loose,
-      sign,
-      percent,
-      digits: written,
-      numeral,
-      more,
-      scale = '',
-      moreAfter,
-      unit,
-      counter,
-      above,
-    } = groups!;
+    const { sign, percent, digits: written, numeral, scale = '', unit, counter } = groups!;
+    const { under, over, loose, more, moreAfter, above } = groups!;
     const digits = written ? Number(written.replaceAll(',', '')) : valueOf(numeral);
     return {
       text: (written ?? numeral) + scale,

@@ -3,6 +3,7 @@ import { CUES, NEGATOR } from './cues.js';
 import { figuresOf } from './figures.js';
 import { wordsOf } from './words.js';
 import { Cues } from '../../rules/cues.js';
+import { setOf } from '../../rules/grammar.js';
 import type { Framing, Term } from '../profile.js';
 
 /** A Latin word, a number, or a character that starts a pair. */
@@ -13,10 +14,8 @@ const ANAPHOR =
   /消息|信息|讯息|说法|传闻|传言|谣言|报道|视频|图片|照片|截图|通知|文件|公告|短信|网?帖子?|文章|内容|新闻|录音|言论|情况|计划|方案|提议|申请|电话|画面|片段|全程|交易|活动|网传|网上|网络|流传|上述|以上|相关|有关|所谓|其实|实际上?|事实上|完全|根本|纯属|纯粹|严重|明显|目前|结果|最终|原来|不过|然而|对此|予以|坚决|已经|官方|警方|[该此这那其一条则种段个些类张份事均都也并却但而是系为属的了已被遭后只过]|[^\p{sc=Han}]/gu;
 const ROLES =
   '经纪人|助理|司机|保镖|保姆|秘书|律师|前妻|前夫|妻子|丈夫|老婆|老公|父亲|母亲|爸爸|妈妈|父母|儿子|女儿|哥哥|弟弟|姐姐|妹妹|侄子|侄女|外甥|孙子|孙女|爷爷|奶奶|岳父|岳母|女婿|亲属|[男女]朋?友|朋友|好友|邻居|粉丝|替身|助手|陪练|前?工程师|合伙人|前?员工|前?高管|供应商|承包商|经销商|加盟商|子公司|之[子女父母妻夫弟兄]';
-const DANGLING = new Set(
-  '的 和 与 及 以及 或 在 将 被 把 从 对 向 为 是 但 而 于 以 已 因 因为 由于 据 并 且 就 也 都 还 又 让 给 对于 关于 根据 如果 但是 已经 正在 表示 称'.split(
-    ' ',
-  ),
+const DANGLING = setOf(
+  '的 和 与 及 以及 或 在 将 被 把 从 对 向 为 是 但 而 于 以 已 因 因为 由于 据 并 且 就 也 都 还 又 让 给 对于 关于 根据 如果 但是 已经 正在 表示 称',
 );
 
 function termsOf(text: string): Term[] {

@@ -82,23 +82,16 @@ function settleTags(run: string, at: number, text: string): string {
     /(?:^|[\n\t]|[.!?:]["”)]? ) *$/.test(before) && (before.trim() !== '' || at <= 12 || /[\n\t]/.test(before));
   const ends = /^ *(?:[\n\t]|$)/.test(after);
   if (ends) {
-    const named =
-      tags.length === 1 &&
-      /^#\p{Lu}/u.test(run) &&
-      /\b\p{Ll}+ $/u.test(before) &&
-      !GENERIC.test(run) &&
-      !MEANINGFUL.test(run);
+    const isName = tags.length === 1 && /^#\p{Lu}/u.test(run) && !GENERIC.test(run) && !MEANINGFUL.test(run);
+    const named = isName && /\b\p{Ll}+ $/u.test(before);
     return !starts && (named || NEEDS_MORE.test(before)) ? wordsOf(tags[0]) : GAP;
   }
   if (!starts) return wordsOf(run);
   const last = tags.at(-1)!;
   // Before a colon, only a plain name, such as a place's, is worth keeping.
   if (after.startsWith(':') && !/^[#$]\p{Lu}\p{Ll}+$/u.test(last)) return GAP;
-  return GENERIC.test(last) ||
-    (MEANINGFUL.test(last) && !/^ \p{Ll}/u.test(after)) ||
-    /^ (?:[|–—-] |(?:The|An?|This|We|I|Our|It|In|On)\b)/.test(after)
-    ? GAP
-    : wordsOf(last);
+  if (GENERIC.test(last) || (MEANINGFUL.test(last) && !/^ \p{Ll}/u.test(after))) return GAP;
+  return /^ (?:[|–—-] |(?:The|An?|This|We|I|Our|It|In|On)\b)/.test(after) ? GAP : wordsOf(last);
 }
 
 /** Gives the text without its tags, and the first meaningful tag that went. */

@@ -34,11 +34,8 @@ function termsOf(text: string): Term[] {
 }
 
 function stemsOf(text: string): string {
-  const words =
-    text
-      .toLowerCase()
-      .replace(/(?:can)not\b|n['’]t\b/g, ' not')
-      .match(/[\p{L}\p{N}]+|\?/gu) ?? [];
+  const spelt = text.toLowerCase().replace(/(?:can)not\b|n['’]t\b/g, ' not');
+  const words = spelt.match(/[\p{L}\p{N}]+|\?/gu) ?? [];
   return ` ${words.map(lemmaOf).join(' ')} `;
 }
 
