@@ -28,6 +28,9 @@ export function isPost<Each extends Input>(input: Each): input is Exclude<Each, 
   return !('status' in input);
 }
 
+/** The reasons that take away whatever a post was given before. */
+export const TAKEN_DOWN = ['deleted', 'not public', 'content warning'];
+
 export function filtered(
   id: string,
   reason: 'deleted' | 'not public' | 'content warning' | 'cut short' | 'not a post' | 'no text to summarise',

@@ -79,10 +79,8 @@ type Row = [name: string, scores: Rouge[]];
 function rougeTable(rows: readonly Row[]): Html {
   const cells = (scores: Rouge[]): Html[] =>
     Object.values(MEASURES).map((measure) => estimate(scores.map((each) => each[measure])));
-  return table(
-    ['', ...Object.keys(MEASURES)],
-    rows.map(([name, scores]) => [name, ...cells(scores)]),
-  );
+  const scored = rows.map(([name, scores]) => [name, ...cells(scores)]);
+  return table(['', ...Object.keys(MEASURES)], scored);
 }
 
 function gain(name: string, after: readonly Rouge[], before: readonly Rouge[]): Row {
@@ -167,10 +165,8 @@ function counts({ pairs, filtered, withheld, leaked, rejected }: Evaluation): Ht
     ['Skipped: the template index holds the same text', leaked.sameText],
     ['Skipped: it holds a near copy with the same headline', leaked.nearCopy],
   ];
-  return table(
-    ['Records', 'Count'],
-    rows.map(([name, count]) => [name, count.toLocaleString('en')]),
-  );
+  const counted = rows.map(([name, count]) => [name, count.toLocaleString('en')]);
+  return table(['Records', 'Count'], counted);
 }
 
 function glossary({ baselines, studied }: Evaluation): Html {

@@ -4,7 +4,7 @@
  */
 import { randomUUID } from 'node:crypto';
 import { LRUCache } from 'lru-cache';
-import { type Input, isPost } from '../corpus/post.js';
+import { type Input, isPost, TAKEN_DOWN } from '../corpus/post.js';
 import type { Result } from '../stages/result.js';
 
 export const OUTCOMES = ['review', 'published', 'skipped'] as const;
@@ -12,7 +12,6 @@ export type Outcome = (typeof OUTCOMES)[number];
 
 /** The reason of the result that takes back a headline at an editor's word. */
 export const WITHDRAWN = 'withdrawn';
-const TAKEN_DOWN = ['deleted', 'not public', 'content warning'];
 
 /** Each outcome has its own room, so that chatter pushes out nothing that needs review. */
 export const MOST_ROWS = 1000;

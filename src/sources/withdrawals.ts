@@ -4,7 +4,7 @@
  */
 import { statSync } from 'node:fs';
 import { join } from 'node:path';
-import { filtered, type Input, isPost, type Refusal } from '../corpus/post.js';
+import { filtered, type Input, isPost, type Refusal, TAKEN_DOWN } from '../corpus/post.js';
 import { honouringAccounts, MOST_HIDDEN_ACCOUNTS } from '../corpus/social/jetstream.js';
 import { log } from '../log.js';
 import { sha256 } from '../storage/checksum.js';
@@ -12,7 +12,6 @@ import { type FeedState, StoredSet } from './state.js';
 
 /** Each of the 256 files drops its older half at this size. */
 const MOST_FILE_BYTES = 2 << 20;
-const WITHDRAWING = ['deleted', 'not public', 'content warning'];
 /** Most deletions are of Bluesky's posts, and no post has one of those as its parent. */
 const BLUESKY_POST = /^at:\/\/[^/]+\//;
 
@@ -57,7 +56,7 @@ export class PostsByParent {
 }
 
 function withdraws({ id, reason }: Refusal): boolean {
-  return WITHDRAWING.includes(reason) && !BLUESKY_POST.test(id);
+  return TAKEN_DOWN.includes(reason) && !BLUESKY_POST.test(id);
 }
 
 /** A post is noted before it is handed on, and forgotten only when the batch after its deletion is asked for. */

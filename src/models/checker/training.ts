@@ -151,10 +151,8 @@ export function checkerLesson(
       const editSigns = floats(batch.length, length, 1);
       const editWeights = floats(batch.length, 1, length);
       batch.map(editsAt).forEach((edits, i) => {
-        editSigns.data.set(
-          edits.map((edit) => 2 * edit - 1),
-          i * length,
-        );
+        const signed = edits.map((edit) => 2 * edit - 1);
+        editSigns.data.set(signed, i * length);
         editWeights.data.fill(EDIT_WEIGHT, i * length, i * length + edits.length);
       });
       return { inputs: { ...inputs, signs, asked, editSigns, editWeights }, terms: batch.length };

@@ -54,16 +54,7 @@ export class Side {
 }
 
 export function sidesOf({ fillings }: Form, posts: Posts, end = posts.lexicon.clauseEnd): [Side, Side] {
-  return [
-    new Side(
-      posts.old,
-      fillings.map(({ source }) => source),
-      end,
-    ),
-    new Side(
-      posts.new,
-      fillings.map(({ span }) => span),
-      end,
-    ),
-  ];
+  const sources = fillings.map(({ source }) => source);
+  const spans = fillings.map(({ span }) => span);
+  return [new Side(posts.old, sources, end), new Side(posts.new, spans, end)];
 }

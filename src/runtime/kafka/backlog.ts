@@ -15,12 +15,8 @@ export async function hasWaiting(
   progress: readonly Progress[],
 ): Promise<boolean> {
   if (progress.every(({ next, end }) => next >= end)) return false;
-  const reader = await Reader.open(
-    options,
-    topic,
-    progress.map(({ next }) => next),
-    { brief: true },
-  );
+  const starts = progress.map(({ next }) => next);
+  const reader = await Reader.open(options, topic, starts, { brief: true });
   try {
     for await (const messages of reader.until(progress.map(({ end }) => end))) if (messages.length > 0) return true;
     return false;

@@ -29,12 +29,8 @@ export async function* waitingLetters(options: KafkaOptions): AsyncGenerator<{ r
   const { from: topic, group } = letterQueue(new Names(options));
   const progress = await withAdmin(options, (admin) => progressOf(admin, topic, group));
   if (progress.every(({ next, end }) => next >= end)) return;
-  const reader = await Reader.open(
-    options,
-    topic,
-    progress.map(({ next }) => next),
-    { group },
-  );
+  const starts = progress.map(({ next }) => next);
+  const reader = await Reader.open(options, topic, starts, { group });
   try {
     for await (const batch of reader.until(progress.map(({ end }) => end))) {
       const letters = batch.filter(({ partition, offset }) => offset < progress[partition]?.end);

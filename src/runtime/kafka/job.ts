@@ -114,11 +114,8 @@ export class Job {
     const topic = this.#names.of('jobs');
     const bounds = await fetchBounds(this.options, topic);
     const ends = await this.#trueEnds(topic, bounds.length);
-    const reader = await Reader.open(
-      this.options,
-      topic,
-      bounds.map(({ low }) => low),
-    );
+    const starts = bounds.map(({ low }) => low);
+    const reader = await Reader.open(this.options, topic, starts);
     let value: Buffer | null | undefined;
     try {
       for await (const messages of reader.until(ends)) {

@@ -27,11 +27,8 @@ async function otherReaders(admin: Admin, names: Names) {
 
 /** False if another group has kept some of the records from being deleted yet. */
 export async function purge(admin: Admin, names: Names, queues: readonly Queue[]): Promise<boolean> {
-  const facts = await factsOf(
-    admin,
-    names,
-    queues.map(({ from }) => from),
-  );
+  const topics = queues.map(({ from }) => from);
+  const facts = await factsOf(admin, names, topics);
   const own = [];
   for (const { from: topic, group } of queues.filter((_, at) => facts[at].ours)) {
     const progress = await progressOf(admin, topic, group);

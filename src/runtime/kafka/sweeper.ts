@@ -64,12 +64,8 @@ export class Sweeper {
     const transactor = await Transactor.open({ ...options, id: group, topics: [topic] });
     let reader;
     try {
-      reader = await Reader.open(
-        options,
-        topic,
-        progress.map(({ next }) => next),
-        { group },
-      );
+      const starts = progress.map(({ next }) => next);
+      reader = await Reader.open(options, topic, starts, { group });
       const tombstones: Tombstones = new Map();
       for await (const messages of reader.until(progress.map(({ end }) => end))) {
         for (const message of messages) {

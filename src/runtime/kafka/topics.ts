@@ -30,11 +30,8 @@ export interface TopicReport extends TopicFacts {
 export async function surveyTopics(admin: Admin, names: Names): Promise<TopicReport[]> {
   const existing = await admin.listTopics();
   const replication = await Replication.of(admin);
-  const facts = await factsOf(
-    admin,
-    names,
-    names.topics.filter((topic) => existing.includes(topic)),
-  );
+  const present = names.topics.filter((topic) => existing.includes(topic));
+  const facts = await factsOf(admin, names, present);
   return facts.map((each) => ({ ...each, change: 'none', shortfall: replication.shortfallOf(each) }));
 }
 
@@ -89,11 +86,8 @@ async function createMissing(
   const { replicas, minInSync } = replication.forNewTopic(options.replicas);
   // At 1, the setting could only lower a default that the cluster keeps from us.
   const safety = minInSync > 1 && { 'min.insync.replicas': minInSync };
-  await createTopics(
-    admin,
-    missing.map((plan) => ({ ...plan, optional: { ...plan.optional, ...safety } })),
-    { partitions: options.partitions ?? 12, replicas },
-  );
+  const safePlans = missing.map((plan) => ({ ...plan, optional: { ...plan.optional, ...safety } }));
+  await createTopics(admin, safePlans, { partitions: options.partitions ?? 12, replicas });
   for (const { topic } of missing) created.add(topic);
 }
 
