@@ -39,3 +39,9 @@ export async function cachedModel(graph: OnnxGraph, id: string): Promise<string 
     return undefined;
   }
 }
+
+/** Drops a file that cannot be opened, so that the next start converts the model again. */
+export async function discard(file: string): Promise<undefined> {
+  log.warn({ file }, 'a converted model is damaged, and is made afresh');
+  await rm(file, { force: true }).catch(() => {});
+}

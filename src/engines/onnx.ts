@@ -4,7 +4,7 @@ import type { Engine, Program } from '../models/ops/ops.js';
 import type { Tensor, Weights } from '../models/ops/tensor.js';
 import { mapValues } from '../map-values.js';
 import { onHost } from './on-host.js';
-import { cachedModel } from './onnx-cache.js';
+import { cachedModel, discard } from './onnx-cache.js';
 import { OnnxGraph } from './onnx-graph.js';
 import { OnnxOps } from './onnx-ops.js';
 
@@ -43,9 +43,8 @@ export function openOnnx({ threads = 1, int8 = true } = {}): Engine {
       const sessions: Promise<InferenceSession>[] = [];
       async function open(graph: OnnxGraph): Promise<InferenceSession> {
         const file = id && (await cachedModel(graph, id));
-        return file
-          ? ort.InferenceSession.create(file, options)
-          : ort.InferenceSession.create(graph.serialise(), options);
+        const cached = file && (await ort.InferenceSession.create(file, options).catch(() => discard(file)));
+        return cached || ort.InferenceSession.create(graph.serialise(), options);
       }
       return {
         compile<In extends string, Out extends string, Kept extends Out>(
@@ -63,7 +62,9 @@ export function openOnnx({ threads = 1, int8 = true } = {}): Engine {
           }, kept);
         },
         async dispose() {
-          for (const session of sessions.splice(0)) await (await session).release();
+          for (const each of await Promise.allSettled(sessions.splice(0))) {
+            if (each.status === 'fulfilled') await each.value.release();
+          }
         },
       };
     },

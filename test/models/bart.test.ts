@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { appendFileSync, existsSync, readdirSync, readFileSync, utimesSync } from 'node:fs';
-import { join } from 'node:path';
+import { appendFileSync, existsSync, readdirSync, readFileSync, truncateSync, utimesSync } from 'node:fs';
+import { dirname, join } from 'node:path';
 import { test } from 'node:test';
 import { openOnnx } from '../../dist/engines/onnx.js';
 import { openEngine } from '../../dist/engines/open.js';
@@ -116,6 +116,9 @@ test('an adapter is converted once, and refuses a base that has changed', async 
   assert.deepEqual([converted(), existsSync(unused)], [before + 2, false]);
   assert.deepEqual(await written(bundle, texts, { form: 'corpus' }), first);
   assert.equal(converted(), before + 2);
+
+  for (const name of readdirSync(dirname(unused))) truncateSync(join(dirname(unused), name), 100);
+  assert.deepEqual(await written(bundle, texts, { form: 'corpus' }), first);
 
   appendFileSync(join(base, 'model-00001-of-00002.safetensors'), ' ');
   await assert.rejects(written(bundle, texts), { code: 'bad-bundle', message: /model-00001.*has changed/ });

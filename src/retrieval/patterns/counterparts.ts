@@ -119,7 +119,7 @@ export function* counterpartsOf(source: Span, posts: Posts): Generator<Counterpa
 
   for (const [from, first] of fresh.tokens.entries()) {
     // A surname may stand for a surname.
-    if (!hasNews(first) || (isInName(from) && !phrase[0].joined)) continue;
+    if (!hasNews(first) || (isInName(from) && !(phrase[0].joined && /^\p{L}/u.test(first.text)))) continue;
     if (isInDate(fresh, from) && !isInDate(old, source.from)) continue;
     const clause = around(fresh, { from, to: from + 1 }, lexicon.clauseEnd);
     const keys = new Set(tokensIn(fresh, clause).map(({ key }) => key));
