@@ -8,7 +8,6 @@ import { flawOf } from '../../dist/text/rules/claims.js';
 import { lostFrame } from '../../dist/text/rules/frames.js';
 import { ownTitle, quotedHeadlines } from '../../dist/text/rules/quotes.js';
 import { isHeldOut as isForValidation, type LabelRow } from '../../dist/training/labels.js';
-import { untokenised } from './corpus-pairs.ts';
 import {
   calibrates,
   cleaned,
@@ -35,7 +34,7 @@ export function textsOf(language: Language): (id: string) => string | undefined 
   const posts = labelledPosts(language);
   return (id) => {
     const raw = posts.get(id);
-    return raw && cleaned(id.startsWith('giga') ? untokenised(raw) : raw, language);
+    return raw && cleaned(raw, language);
   };
 }
 

@@ -5,7 +5,7 @@ import type { Language } from '../../dist/text/language.js';
 import { lemmaOf } from '../../dist/text/rules/inflections.js';
 import { Loose } from '../../dist/text/rules/loose.js';
 import { tokenKeys, tokenOffsets } from '../../dist/text/tokens/tokens.js';
-import { cleaned, corpus, heldOutTest, type Post } from './sources.ts';
+import { cleaned, corpus, heldOutTest, type Post, untokenised } from './sources.ts';
 
 /** How many pairs are taken of each, the most tokens in a lead, and the share of a title that it must hold, if not all. */
 const CORPORA: Record<Language, Record<string, { pairs: number; tokens: number; support?: number }>> = {
@@ -16,18 +16,6 @@ const CORPORA: Record<Language, Record<string, { pairs: number; tokens: number; 
   },
   zh: { 'weibo-news-train': { pairs: 1300, tokens: 110 }, 'lcsts-train': { pairs: 700, tokens: 105, support: 0.88 } },
 };
-
-/** Undoes Gigaword's tokenisation. */
-export function untokenised(text: string): string {
-  return text
-    .replace(/(?:-LRB-|\() /g, '(')
-    .replace(/ (?:-RRB-|\))/g, ')')
-    .replace(/" ([^"]*) "/g, '"$1"')
-    .replace(/`` /g, '"')
-    .replace(/ ''/g, '"')
-    .replace(/\$ /g, '$')
-    .replace(/ (?=[,.;:?!%](?: |$)|'(?:s|re|ve|ll|d)?(?: |$)|n't)/g, '');
-}
 
 /** Each of a title's words in the case that its lead gives it. */
 function inSentenceCase(title: string, text: string): string {

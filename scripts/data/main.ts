@@ -2,7 +2,7 @@
 import type { Language } from '../../dist/text/language.js';
 import { calibrationExamples, checkerExamples, laterCheckerExamples } from './checker-examples.ts';
 import { corpusPairs } from './corpus-pairs.ts';
-import { firstWritten, lastWritten, leadPairs } from './written-pairs.ts';
+import { firstWritten, framedWritten, lastWritten, leadPairs } from './written-pairs.ts';
 
 const SETS: Record<string, (language: Language) => object[]> = {
   checker: () => checkerExamples(),
@@ -11,7 +11,8 @@ const SETS: Record<string, (language: Language) => object[]> = {
   corpora: corpusPairs,
   written: firstWritten,
   leads: leadPairs,
-  framed: lastWritten,
+  framed: framedWritten,
+  last: lastWritten,
 };
 
 const [name, language] = process.argv.slice(2);

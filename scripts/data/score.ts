@@ -5,8 +5,7 @@
 import { writeFileSync } from 'node:fs';
 import { openEmbedded, type Result } from '../../dist/index.js';
 import { LANGUAGES } from '../../dist/text/language.js';
-import { untokenised } from './corpus-pairs.ts';
-import { fingerprint, hasShared, lastDigit, type Post, postsIn, realPosts, tableIn } from './sources.ts';
+import { fingerprint, hasShared, lastDigit, type Post, postsIn, realPosts, tableIn, untokenised } from './sources.ts';
 import type { Language } from '../../dist/text/language.js';
 
 const THRESHOLDS = [0.5, 0.6, 0.7, 0.8, 0.9];

@@ -67,6 +67,18 @@ export function cleaned(raw: string, language: Language): string | undefined {
   return 'text' in result && result.language === language ? result.text : undefined;
 }
 
+/** Undoes Gigaword's tokenisation. */
+export function untokenised(text: string): string {
+  return text
+    .replace(/(?:-LRB-|\() /g, '(')
+    .replace(/ (?:-RRB-|\))/g, ')')
+    .replace(/" ([^"]*) "/g, '"$1"')
+    .replace(/`` /g, '"')
+    .replace(/ ''/g, '"')
+    .replace(/\$ /g, '$')
+    .replace(/ (?=[,.;:?!%](?: |$)|'(?:s|re|ve|ll|d)?(?: |$)|n't)/g, '');
+}
+
 /** Every post that a label can name. */
 export function labelledPosts(language: Language): Map<string, string> {
   const real = [...realPosts(language, 'news'), ...realPosts(language, 'chatter')];
@@ -84,7 +96,7 @@ export function labelledPosts(language: Language): Map<string, string> {
       ...[...CORPUS_NAMES[language], ...(language === 'zh' ? ['taiwan-press'] : [])].flatMap(corpus),
       ...framed,
       ...postsIn(`data/calibration/posts-${language}.jsonl`),
-    ].map(({ id, text }) => [id, text]),
+    ].map(({ id, text }) => [id, id.startsWith('giga') ? untokenised(text) : text]),
   );
 }
 

@@ -14,9 +14,9 @@ function isUnseen({ id }: Pair): boolean {
 }
 
 /** Headlines for real posts. Most lose their own title, since a post with a good one never reaches the generator. */
-function realPairs(language: Language): Pair[] {
+function realPairs(language: Language, folder = 'headlines'): Pair[] {
   const posts = labelledPosts(language);
-  return rowsOf('headlines', language).flatMap(({ id: row, cells: [id, summary, title] }) => {
+  return rowsOf(folder, language).flatMap(({ id: row, cells: [id, summary, title] }) => {
     const whole = summary && summary !== '-' && posts.has(id) && cleaned(posts.get(id)!, language);
     if (!whole) return [];
     const keepsTitle = title === 'n' || lastDigit({ id, text: whole }) === 9;
@@ -55,7 +55,7 @@ export function leadPairs(language: Language): Required<Post>[] {
 }
 
 /** The later framed posts, with real ones so that those are not forgotten. BART, which is quicker, also gets all that is left. */
-export function lastWritten(language: Language): Required<Post>[] {
+export function framedWritten(language: Language): Required<Post>[] {
   const real = realPairs(language);
   const framed = framedPairs(language);
   if (language === 'zh') {
@@ -67,4 +67,18 @@ export function lastWritten(language: Language): Required<Post>[] {
   }
   const again = new Random(1).shuffle(real.filter(isOfFirstRound)).slice(0, 1000);
   return writable([...framed.filter((pair) => !isOfFirstRound(pair)), ...real.filter(isUnseen), ...again], language);
+}
+
+/** How many of the earlier rounds' real and framed pairs the last round has again. BART is quicker, so it has more. */
+const AGAIN: Record<Language, number> = { en: 1100, zh: 450 };
+
+/** The last round: long leads, and the invented posts that the checker learned from. */
+export function lastWritten(language: Language): Required<Post>[] {
+  const invented = rowsOf('invented', language).flatMap(({ id, cells: [post, summary] }) => {
+    const text = summary && cleaned(post, language);
+    return text ? [{ id, row: id, text, summary }] : [];
+  });
+  const some = (pairs: Pair[]): Pair[] => new Random(2).shuffle(pairs).slice(0, AGAIN[language]);
+  const again = [...some(realPairs(language).filter(({ row }) => !isLater(row))), ...some(framedPairs(language))];
+  return writable([...realPairs(language, 'leads'), ...invented, ...again], language);
 }
