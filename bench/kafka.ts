@@ -71,7 +71,7 @@ const CASES = {
     const posts = await pairsOf(CORPORA.en.test);
     async function latencies(count: number): Promise<number[]> {
       const times = [];
-      for (const { id, text } of posts.slice(0, count)) {
+      for (const { id, text } of posts.splice(0, count)) {
         times.push(1000 * (await seconds(() => headliner.write([{ id, text }]))));
         await setTimeout(Math.random() * 40);
       }

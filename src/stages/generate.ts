@@ -12,6 +12,7 @@ import { termsOf } from '../text/tokens/terms.js';
 import { tokenOffsets } from '../text/tokens/tokens.js';
 import { byLanguage, type Tokenised } from './by-language.js';
 import type { Pipeline } from './pipeline.js';
+import { remembering } from './remembering.js';
 import type { ByLanguage } from './routes.js';
 import { type Alternative, AUTHORS, type Outcome, type Stage, type Template } from './stage.js';
 import { type Assignment, type Decision, writeChecked, writeUnchecked } from './writing.js';
@@ -88,11 +89,15 @@ async function openWriter(pipeline: Pipeline, bundle: Bundle, engine: Engine, ch
     },
   });
 
+  const decide = checker
+    ? remembering(
+        (assignments: Assignment[]) => writeChecked(assignments, generator, checker, beam),
+        (each) => [each.text, each.offsets, each.templates, each.filled, each.standard, each.explain],
+      )
+    : (assignments: Assignment[]) => writeUnchecked(assignments, generator);
+
   async function write(drafts: Tokenised[]): Promise<Outcome[]> {
-    const assignments = drafts.map(assignmentOf);
-    const decisions = await (checker
-      ? writeChecked(assignments, generator, checker, beam)
-      : writeUnchecked(assignments, generator));
+    const decisions = await decide(drafts.map(assignmentOf));
     return drafts.map(({ candidates, template: _template, ...draft }, i) => {
       if (draft.approved && decisions[i].best.headline === draft.approved.filled) {
         const { id, template: headline, likeness: score } = draft.approved;

@@ -14,7 +14,7 @@ export function warmUpPost(language: Language): { text: string; offsets: number[
 export async function warmUp(stage: Stage, languages: ByLanguage<unknown>): Promise<Stage> {
   const drafts = Array.from(languages.keys(), (language) => {
     const candidates = [{ id: '', headline: POSTS[language], score: 0 }];
-    return { id: '', language, ...warmUpPost(language), candidates };
+    return { id: '', language, ...warmUpPost(language), candidates, minConfidence: 0 };
   });
   try {
     await stage.process(drafts);

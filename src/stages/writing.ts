@@ -5,9 +5,10 @@ import { ownTitle, quotedHeadlines } from '../text/rules/quotes.js';
 import { bannedWord } from '../text/style.js';
 import { Choice, type Offer, type Standard } from './choice.js';
 
-/** How many of a search's headlines are judged, and how much wider the second search is. */
+/** How many of a search's headlines are judged, how much wider the second search is, and its least beam. */
 const CANDIDATES = 3;
 const WIDER = 2;
+const LEAST_WIDE = 4;
 
 export interface Assignment extends Omit<Request, 'count' | 'keep'> {
   standard: Standard;
@@ -94,21 +95,22 @@ export async function writeChecked(
   });
   await Choice.check(choices, checker);
 
-  const failed = posts.filter(({ choice }) => choice.passed.length === 0);
-  const requests = failed.map(({ assignment, choice }) => ({
+  // A wider search for runners-up must not change the headline.
+  const chosen = posts.map((post) => passedForm(post) ?? post.choice.passed[0]);
+  const short = posts.filter(({ assignment, choice }) => choice.passed.length <= assignment.standard.alternatives);
+  const requests = short.map(({ assignment, choice }) => ({
     ...assignment,
     count: WIDER * CANDIDATES,
     keep: choice.lost,
   }));
-  const retries = await generator.write(requests, WIDER * beam);
-  failed.forEach(({ assignment, choice }, i) => choice.offer(headlinesOf(retries[i], assignment)));
+  const retries = await generator.write(requests, Math.max(LEAST_WIDE, WIDER * beam));
+  short.forEach(({ assignment, choice }, i) => choice.offer(headlinesOf(retries[i], assignment)));
   await Choice.check(choices, checker);
 
-  return posts.map((post) => {
-    const { assignment, choice, first } = post;
+  return posts.map(({ assignment, choice, first }, i) => {
     const { passed, ranked } = choice;
     const refused = { headline: first?.lead ?? first?.candidates[0].headline ?? '', confidence: 0 };
-    const best = passedForm(post) ?? ranked[0] ?? refused;
+    const best = chosen[i] ?? ranked[0] ?? refused;
     const alternatives = passed.filter((each) => each !== best).slice(0, assignment.standard.alternatives);
     return { best, passed: passed.length > 0, alternatives, fallback: false, gate: first?.gate };
   });

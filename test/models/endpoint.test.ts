@@ -9,6 +9,8 @@ import fc from 'fast-check';
 import { Endpoint } from '../../dist/models/endpoint/endpoint.js';
 import { endpointSettings } from '../../dist/models/endpoint/settings.js';
 import { headlineIn, messagesFor } from '../../dist/models/endpoint/prompt.js';
+import { EndpointWriter } from '../../dist/models/endpoint/writer.js';
+import { tokenOffsets } from '../../dist/text/tokens/tokens.js';
 
 const KEY = 'sk-made-up-0123456789';
 process.env.TEST_ENDPOINT_KEY = KEY;
@@ -158,4 +160,16 @@ test('a fault of the settings is bad-pipeline, and no error holds the key', asyn
     const message = RegExp(`completions needs a key; set ${keyVariable} to the key alone$`);
     await assert.rejects(open(t, undefined, { keyVariable }), { code: 'bad-pipeline', message });
   }
+});
+
+test('a wider search asks the server again only for a post with a frame to keep', async (t) => {
+  const { server, seen } = await open(t);
+  const settings = endpointSettings.parse({ url: `http://127.0.0.1:${server.address().port}/v1`, model: 'small' });
+  const writer = new EndpointWriter(settings, 'en', { form: 'readable', beam: 1 });
+  const request = (text, keep) => ({ text, offsets: tokenOffsets(text), count: 1, keep });
+  const attempts = await writer.write([request('Port opens today'), request('Mayor denies arrest', ['denies'])], 4);
+  assert.deepEqual(
+    [seen.map(({ post }) => post), attempts.map(({ candidates }) => candidates[0]?.headline)],
+    [['Mayor denies arrest'], [undefined, 'MAYOR DENIES ARREST']],
+  );
 });

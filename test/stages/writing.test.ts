@@ -48,7 +48,14 @@ test('the first headline that the checker is sure of is taken, whether or not ru
   assert.deepEqual([more.best, more.alternatives], [plain.best, [{ headline: CRACKS, confidence: 0.97 }]]);
 });
 
-test('short of that, the likeliest is taken if it reaches the threshold, and is otherwise only suggested', async () => {
+test('a wider search finds runners-up, and leaves the headline as it was', async () => {
+  const given = { narrow: [VOTE], wide: [CLOSE, CRACKS], chances: { [VOTE]: 0.75, [CLOSE]: 0.95 } };
+  const [plain, more] = [await decide(BRIDGE, given), await decide(BRIDGE, { ...given, alternatives: 2 })];
+  assert.deepEqual([plain.best.headline, plain.searches.length], [VOTE, 1]);
+  assert.deepEqual([more.best, more.alternatives], [plain.best, [{ headline: CLOSE, confidence: 0.95 }]]);
+});
+
+test('with none that it is sure of, the likeliest is taken if it reaches the threshold, and is otherwise only suggested', async () => {
   const given = { narrow: [CRACKS, CLOSE], chances: { [CLOSE]: 0.8, [CRACKS]: 0.75 } };
   const [usual, strict] = [await decide(BRIDGE, given), await decide(BRIDGE, { ...given, minConfidence: 0.85 })];
   assert.deepEqual([usual.best.headline, usual.passed, usual.searches.length], [CLOSE, true, 1]);

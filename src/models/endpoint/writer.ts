@@ -25,7 +25,18 @@ export class EndpointWriter implements Generator {
     this.#form = formOf(language, style);
   }
 
-  async write(requests: readonly Request[]): Promise<Attempt[]> {
+  /** The server has no beam to widen, so a wider search asks it again only with a frame to keep. */
+  async write(requests: readonly Request[], beam = this.style.beam): Promise<Attempt[]> {
+    const isNew = ({ keep }: Request): boolean => beam === this.style.beam || keep !== undefined;
+    const attempts = (await this.#ask(requests.filter(isNew))).values();
+    return requests.map((request) => (isNew(request) ? attempts.next().value! : this.#failed(request)));
+  }
+
+  #failed({ text, offsets }: Request): Attempt {
+    return { candidates: [], lead: leadOf(text, offsets, this.#form) };
+  }
+
+  async #ask(requests: readonly Request[]): Promise<Attempt[]> {
     const { language } = this;
     const maxLength = Math.min(this.#form.maxLength, LONGEST);
     const headlines = await this.#endpoint.write(
@@ -38,13 +49,13 @@ export class EndpointWriter implements Generator {
       })),
     );
     return headlines.map((headline, i) => {
-      const { text, offsets } = requests[i];
+      const { text } = requests[i];
       const keeps =
         this.style.form === 'corpus' ||
         new Loose(tokenKeys(text, language), language).passes(tokenKeys(headline, language));
       // The server gives no probabilities.
       if (headline && keeps && headline.length <= maxLength) return { candidates: [{ headline, confidence: 0 }] };
-      return { candidates: [], lead: leadOf(text, offsets, this.#form) };
+      return this.#failed(requests[i]);
     });
   }
 
