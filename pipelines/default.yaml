@@ -3,4 +3,4 @@ form: readable
 languages:
   zh: { model: ../models/bert-chinese }
   en: { model: ../models/bart-english }
-generate: { beam: 3 }
+generate: { beam: 1 }

@@ -76,6 +76,26 @@ const FLAWED: Record<string, [post: string, wrong: string, right: string][]> = {
       '演员林小舟的经纪人涉嫌诈骗被刑事拘留',
     ],
   ],
+  'drops an exception': [
+    [
+      'All ferries from Brill are cancelled on Friday, apart from the mail boat.',
+      'All ferries from Brill cancelled on Friday',
+      'All ferries from Brill cancelled apart from mail boat',
+    ],
+    [
+      '除儿童馆外，青川市图书馆所有阅览室周五闭馆。',
+      '青川市图书馆所有阅览室周五闭馆',
+      '除儿童馆外，青川市图书馆所有阅览室闭馆',
+    ],
+  ],
+  'whose advice': [
+    [
+      'The county should sell its airport, a business group said on Monday.',
+      'County should sell its airport',
+      'County should sell its airport, business group says',
+    ],
+    ['青川商会认为，市里应该出售机场。', '市里应该出售机场', '青川商会：市里应该出售机场'],
+  ],
   'not closed': [
     [
       "'Norma' has regained hurricane strength, the islands' office said.",

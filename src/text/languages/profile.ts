@@ -11,6 +11,9 @@ export interface Term {
   at: number;
 }
 
+/** If a post has the `limit`, a headline that has the `claim` needs it too. */
+export type Limit = Record<'claim' | 'limit', RegExp>;
+
 /** What `lostFrame` and `flawOf` read a post by. Patterns that a whole post is searched with are global. */
 export interface Framing {
   cues: Cues;
@@ -37,6 +40,8 @@ export interface Framing {
   looksAhead(headline: string): boolean;
   /** A plain "not". */
   negator: RegExp;
+  /** What narrows a claim that would otherwise be too wide: an exception to "all", or whose advice it is. */
+  limits: Record<'exception' | 'adviser', Limit>;
   /** People who are known by whose they are, and a phrase with one of them and its `owner` or `ownerAfter`. */
   roles: RegExp;
   possessive: RegExp;

@@ -4,6 +4,7 @@ import { figureFlaw } from './figures.js';
 import { CLOSERS, CLOSING } from './grammar.js';
 import { type Reading, readingOf } from './reading.js';
 import type { Language } from '../language.js';
+import type { Limit } from '../languages/profile.js';
 
 const LEFTOVER =
   /https?:|\bwww\.|(?<!\w)@(?! ?\d)|[a-z\d]_[a-z\d]|(?<![\w#])#\p{L}{3}|<\/\w|<\w{1,20} [\w-]{1,20}=|&#?\w{2,8};|\*\*|\]\(|\\u[\da-f]{4}|[【】]|^RT\b|展开全文|网页链接|(?:…|\.{3})$/u;
@@ -87,10 +88,14 @@ function takesPossessor(reading: Reading, headline: string): boolean {
   return false;
 }
 
+function drops({ claim, limit }: Limit, post: string, headline: string): boolean {
+  return claim.test(headline) && !limit.test(headline) && limit.test(post);
+}
+
 /** Both texts are cleaned. Gives a short reason why the headline cannot stand, if there is a plain one. */
 export function flawOf(post: string, headline: string, language: Language): string | undefined {
   const reading = readingOf(post, language);
-  const { figuresOf, termsOf } = reading.framing;
+  const { figuresOf, termsOf, limits } = reading.framing;
   if (LEFTOVER.test(headline)) return 'markup, a link or a handle is left in it';
   if (!isBalanced(headline)) return 'a quote or bracket is not closed';
   if (dangles(reading, headline)) return 'it ends in mid-phrase';
@@ -98,6 +103,8 @@ export function flawOf(post: string, headline: string, language: Language): stri
   if (addsNegation(reading, headline)) return 'it adds a negation';
   if (leansOnCut(reading, terms)) return 'it leans on a clause that was cut short';
   if (takesPossessor(reading, headline)) return 'it takes a possessor for the subject';
+  if (drops(limits.exception, post, headline)) return 'it drops an exception';
+  if (drops(limits.adviser, post, headline)) return 'it drops whose advice it is';
   const figures = figuresOf(headline);
   return figures.length > 0 ? figureFlaw(reading.figures, figures) : undefined;
 }

@@ -44,6 +44,10 @@ export const FRAMING: Framing = {
   isAnaphor: (phrase) => phrase.replace(SPEECH, '').replace(ANAPHOR, '').length <= 1,
   looksAhead: () => false,
   negator: new RegExp(`没有|${NEGATOR}|否认`),
+  limits: {
+    exception: { claim: /所有|全部|全线|全面|一律|各|均(?![价线衡])/, limit: /除[^，。]{1,20}外|除外|除了/ },
+    adviser: { claim: /应[当该]/, limit: /[称说：]|表示|认为|指出|呼吁|建议/ },
+  },
   roles: new RegExp(`${ROLES}|[父母妻夫]`),
   possessive: new RegExp(
     String.raw`(?<owner>\p{sc=Han}{2})(?<![的名位一其他她向和与给对])(?:的|的?一[名位]|(?=经纪人|助理|之|[父母]亲|[妻儿]子|丈夫|女儿|前))(?:前|离职)?(?:${ROLES})(?!.{0,4}(?:表示|[称说]|回应|透露|介绍|证实))`,

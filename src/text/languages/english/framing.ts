@@ -55,6 +55,16 @@ export const FRAMING: Framing = {
   looksAhead: (headline) => /\bto (?!the\b|an?\b)\p{Ll}/u.test(headline),
   speech: /\b(?:says?|said|tells?)\b|: /i,
   negator: /\b(?:not|never|no(?!\.| \d)|cannot|\w+n['’]t|den(?:y|ies|ied))\b/i,
+  limits: {
+    exception: {
+      claim: /\b(?:all|every\w*|entire|whole|none|nobody)\b/i,
+      limit: /\b(?:except\w*|apart from|aside from|other than|excluding|all but)\b/i,
+    },
+    adviser: {
+      claim: /\b(?:should|ought to)\b/i,
+      limit: /\b(?:says?|said|tells?|told|according|(?:argue|urge|advise)[sd]?|warn(?:s|ed)?|study|finds?)\b|\w: /i,
+    },
+  },
   roles: new RegExp(String.raw`\b(?:${ROLES}|family|staff|man|woman|boss|chief)\b`, 'i'),
   possessive: new RegExp(
     String.raw`(?<![\p{L}-])(?:(?<owner>[\p{L}-]{2,30})['’]s? (?:[\p{Ll}\d-]{1,20} ){0,2}?${ROLES}|${ROLES} (?:of|to|at|for) (?:[\p{Ll}]{1,20} ){0,3}(?:${NAME} (?:& )?){0,3}(?<ownerAfter>${NAME})(?! [\p{Lu}&]))\b${NOT_SPEAKING}`,
