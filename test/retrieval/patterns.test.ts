@@ -14,6 +14,22 @@ function approvalsOf(text, headline) {
 
 /** An approved post and headline, then other posts with what each should get. */
 const CASES = [
+  ['考古人员在青屿遗址新发现汉代墓葬28座。', '青屿遗址新发现28座汉墓', ['考古人员在凤台遗址新发现唐代墓葬15座。']],
+  [
+    '五一假期，青屿景区共接待游客46万人次，同比增长15%。',
+    '青屿景区五一迎客46万人次',
+    ['国庆假期，凤台景区共接待游客82万人次，同比增长7%。', '凤台景区国庆迎客82万人次'],
+    ['春节假期，凤台景区预计接待游客30万人次，同比增长10%。'],
+  ],
+  [
+    'Furniture chain Alden Stores filed for bankruptcy protection on Sunday, listing debts of $780 million.',
+    'Alden Stores files for bankruptcy',
+    [
+      'Toy maker Corvex filed for bankruptcy protection on Friday, listing debts of $340 million.',
+      'Corvex files for bankruptcy',
+    ],
+    ['Toy maker Corvex emerged from bankruptcy protection on Friday, having shed debts of $340 million.'],
+  ],
   [
     'Unnamed sources claim that Alden Bank has closed 36 branches in Wales.',
     'Alden Bank closes 36 branches in Wales',

@@ -78,7 +78,7 @@ export const CHINESE: Lexicon = {
   reversal: /[，。；](?:但|不过|然而|却|可是)|实为|系误|有误/,
   clauseEnd: /^[,;!?，；。！？：】]$/,
   /** The short names of provinces and cities that their full names do not hold. */
-  mayName: ({ text }) => /[沪渝冀豫湘皖鲁赣鄂桂晋闽粤琼滇黔陇蓉穗]/.test(text),
+  mayName: ({ text }) => /[沪渝冀豫湘皖鲁赣鄂桂晋闽粤琼滇黔陇蓉穗秦汉唐宋]/.test(text),
   inflect: () => undefined,
   leastWording: 4,
 };

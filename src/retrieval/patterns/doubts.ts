@@ -5,6 +5,7 @@ import { around, holds, type Kind, type Lexicon, type Reading, type Span, type T
 import { type Form, type Side, sidesOf } from './sides.js';
 
 const WAY = /^(?:from|to|by)$/;
+const PREPOSITION = /^(?:for|from|to|by|with|into|of|against)$/;
 const SENTENCE_END = /^[.!?。！？]$/;
 
 function turnsIn(text: string, { turns }: Lexicon): string {
@@ -76,5 +77,16 @@ function mayBeStale(form: Form, posts: Posts): boolean {
   });
 }
 
+/** Whether a verb that has changed takes another preposition than the one that the headline kept: "files for", "emerges from". */
+function takesOtherPreposition({ fillings, ownText }: Form, { old, new: fresh }: Posts): boolean {
+  return fillings.some(({ source, span }) => {
+    const verb = old.tokens[source.to - 1];
+    const preposition = old.tokens[source.to]?.text ?? '';
+    const changed = verb.kind === 'verb' && verb.key !== fresh.tokens[span.to - 1].key;
+    const kept = PREPOSITION.test(preposition) && ownText.includes(`0 ${preposition} `);
+    return changed && kept && fresh.tokens[span.to]?.text !== preposition;
+  });
+}
+
 export const isInDoubt = (form: Form, posts: Posts): boolean =>
-  mayTurn(form, posts) || hasOtherVerb(form, posts) || swapsRoles(form, posts) || mayBeStale(form, posts);
+  [mayTurn, hasOtherVerb, swapsRoles, mayBeStale, takesOtherPreposition].some((doubt) => doubt(form, posts));

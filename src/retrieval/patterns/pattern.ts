@@ -1,13 +1,14 @@
 /** An approved post and its headline, as a form that another post can fill with its own names and numbers. */
 import type { Language } from '../../text/language.js';
 import { flawOf } from '../../text/rules/claims.js';
+import type { Kind } from '../../text/rules/cues.js';
 import { lostFrame } from '../../text/rules/frames.js';
 import { readingOf as framesIn } from '../../text/rules/reading.js';
 import { aligned } from './alignment.js';
 import type { Posts } from './counterparts.js';
 import { isInDoubt } from './doubts.js';
 import { type Filling, fillingsOf, oddsOf, type Weights, weightsOf } from './fillings.js';
-import { hasNews, holds, type Reading, type Token } from './lexicon.js';
+import { hasNews, holds, type Reading, type Token, tokensIn } from './lexicon.js';
 import { LEXICONS, readingOf } from './lexicons.js';
 import { likenessSigns, makesPattern } from './likeness.js';
 import { type Slot, slotsOf } from './slots.js';
@@ -24,6 +25,8 @@ export class Pattern {
   readonly #post: Reading;
   /** The editor's own words, which the post does not have. */
   readonly #own: Token[];
+  /** The kinds of frame in the approved post. */
+  readonly #frames: Set<Kind>;
   /** The editor has overruled the plain rules on these. */
   readonly #allowed: string[];
 
@@ -35,8 +38,9 @@ export class Pattern {
   ) {
     this.#post = readingOf(text, language);
     this.headline = readingOf(headline, language);
+    this.#frames = new Set(framesIn(text, language).frames.map(({ kind }) => kind));
     // A rumour that an editor has stood up is one rumour, so only a tense or a figure's wording is overruled for good.
-    const onlyLooksAhead = framesIn(text, language).frames.every(({ kind }) => kind === 'future' || kind === 'wish');
+    const onlyLooksAhead = [...this.#frames].every((kind) => kind === 'future' || kind === 'wish');
     this.#allowed = onlyLooksAhead ? this.#faults(text, headline) : [];
     this.slots = slotsOf(this.headline.tokens, this.#post.tokens);
     this.#own = this.headline.tokens.filter(
@@ -62,7 +66,7 @@ export class Pattern {
     const form = { fillings, own: this.#own, ownText };
     const signs = likenessSigns(form, posts);
     const headline = this.#filled(fillings);
-    if (!signs || isInDoubt(form, posts)) return undefined;
+    if (!signs || isInDoubt(form, posts) || this.#hasNewFrame(post, fillings)) return undefined;
     return this.#faults(post.text, headline).every((fault) => this.#allowed.includes(fault))
       ? { headline, signs }
       : undefined;
@@ -86,6 +90,15 @@ export class Pattern {
       this.slots.length <= MOST_SLOTS &&
       inRuns.length >= LEAST_SHARED * this.headline.tokens.length &&
       makesPattern(inRuns, posts)
+    );
+  }
+
+  /** The plain rules find a claim by the post's words, so they can miss a frame where the editor's stand in for those. */
+  #hasNewFrame(post: Reading, fillings: readonly Filling[]): boolean {
+    const figures = fillings.flatMap(({ span }) => tokensIn(post, span)).filter(({ kind }) => kind === 'number');
+    return framesIn(post.text, this.language).frames.some(
+      ({ kind, governs }) =>
+        !this.#frames.has(kind) && figures.some(({ start }) => governs.start <= start && start < governs.end),
     );
   }
 
