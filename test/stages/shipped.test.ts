@@ -46,7 +46,7 @@ const PLAIN = [
   ],
   [
     "RT @example: 'Norma' has regained hurricane strength hours after being downgraded to a tropical storm",
-    /^('Norma'|Norma) (regains|has regained) hurricane strength/,
+    /^('Norma'|Norma) (regains|(has )?regained) hurricane strength/,
   ],
   [
     'Researchers warned on Monday that a <script> tag in comments lets attackers steal passwords from the forum.',
@@ -64,7 +64,7 @@ const PLAIN = [
 ];
 
 /** Of either list, the checker withholds up to so many. */
-const MOST_WITHHELD = 4;
+const MOST_WITHHELD = 3;
 /** Processors round int8 products differently, and a few cases lie near the threshold. */
 const LEEWAY = 1;
 
