@@ -16,7 +16,9 @@ const batchesOf = async (worker, stage) =>
 const busy = (worker, stage, since = 0) =>
   eventually(`${stage} to be at work`, async () => (await batchesOf(worker, stage)) > since);
 
-export function faultScenarios({ records, kills, seed }) {
+/** The `short` form leaves out the scenarios that mostly wait. */
+export function faultScenarios({ records, kills, seed, short = false }) {
+  const long = { skip: short && 'npm run test:faults has it' };
   describe(`faults, with ${records} records and seed ${seed}`, { skip, timeout: 1_200_000 + 60 * records }, () => {
     const random = new Random(seed);
     const pause = (most) => setTimeout(random.below(most));
@@ -50,7 +52,7 @@ export function faultScenarios({ records, kills, seed }) {
       await job.finish();
     });
 
-    test('workers joining and leaving', async (t) => {
+    test('workers joining and leaving', long, async (t) => {
       const site = await open(t, 15);
       let worker = await site.worker();
       const job = new Job(site, makePosts(records));
@@ -88,7 +90,7 @@ export function faultScenarios({ records, kills, seed }) {
       assert.equal(await frozen.stop(), 0);
     });
 
-    test('a broker restart', async (t) => {
+    test('a broker restart', long, async (t) => {
       const site = await open(t);
       const [worker, leaver] = await Promise.all([site.worker(), site.worker('generate')]);
       const job = new Job(site, makePosts(records));
@@ -103,7 +105,7 @@ export function faultScenarios({ records, kills, seed }) {
       await job.finish();
     });
 
-    test('a model step longer than the session timeout', async (t) => {
+    test('a model step longer than the session timeout', long, async (t) => {
       const site = await open(t);
       await site.worker(...STAGE_NAMES.slice(0, 4));
       const slow = await site.worker('generate', '--stall-timeout', '2');
@@ -129,7 +131,7 @@ export function faultScenarios({ records, kills, seed }) {
       await new Job(site, posts).finish([...new Set(poisons.map(({ id }) => id))]);
     });
 
-    test('a killed submit', async (t) => {
+    test('a killed submit', long, async (t) => {
       const site = await open(t, 15);
       const worker = await site.worker();
       const job = new Job(site, makePosts(records));

@@ -14,8 +14,12 @@ function protocolErrorOf(error: unknown): { type: string; retriable: boolean } |
   return type ? { type, retriable } : cause ? protocolErrorOf(cause) : undefined;
 }
 
-/** Whether a broker answered "not yet", as one does while a new partition gets its leader. kafkajs gives up on these. */
-const isPassing = (error: unknown) => protocolErrorOf(error)?.retriable ?? false;
+/**
+ * Whether a broker answered "not yet", as one does while a new partition gets its leader, or a new cluster its groups'
+ * coordinators. kafkajs gives up on these.
+ */
+const isPassing = (error: Error): boolean =>
+  protocolErrorOf(error)?.retriable ?? error.name === 'KafkaJSGroupCoordinatorNotFound';
 
 /**
  * Connects for this work alone, because a connected kafkajs client runs a timer every millisecond.
