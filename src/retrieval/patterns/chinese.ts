@@ -77,7 +77,7 @@ export const CHINESE: Lexicon = {
   },
   reversal: /[，。；](?:但|不过|然而|却|可是)|实为|系误|有误/,
   clauseEnd: /^[,;!?，；。！？：】]$/,
-  /** The short names of provinces and cities that their full names do not hold. */
+  /** The short names of provinces and cities that their full names do not hold, and dynasties. */
   mayName: ({ text }) => /[沪渝冀豫湘皖鲁赣鄂桂晋闽粤琼滇黔陇蓉穗秦汉唐宋]/.test(text),
   inflect: () => undefined,
   leastWording: 4,
