@@ -3,7 +3,7 @@ import type { Language } from '../../text/language.js';
 import { flawOf } from '../../text/rules/claims.js';
 import type { Kind } from '../../text/rules/cues.js';
 import { lostFrame } from '../../text/rules/frames.js';
-import { readingOf as framesIn } from '../../text/rules/reading.js';
+import { holds as covers, readingOf as framesIn } from '../../text/rules/reading.js';
 import { aligned } from './alignment.js';
 import type { Posts } from './counterparts.js';
 import { isInDoubt } from './doubts.js';
@@ -97,8 +97,7 @@ export class Pattern {
   #hasNewFrame(post: Reading, fillings: readonly Filling[]): boolean {
     const figures = fillings.flatMap(({ span }) => tokensIn(post, span)).filter(({ kind }) => kind === 'number');
     return framesIn(post.text, this.language).frames.some(
-      ({ kind, governs }) =>
-        !this.#frames.has(kind) && figures.some(({ start }) => governs.start <= start && start < governs.end),
+      ({ kind, governs }) => !this.#frames.has(kind) && figures.some(({ start }) => covers(governs, start)),
     );
   }
 
